@@ -1,9 +1,10 @@
 """Right implementations pass, however they order and round their work."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 from support.drawn import DRIVERS, random_cases
-from support.engines import Altered, check
+from support.engines import Altered, check, faults
 
 from opval.numerics.arithmetic import Arithmetic
 
@@ -134,3 +135,60 @@ def test_an_accumulator_that_truncates_passes_only_if_declared():
     declared = Altered(compute=compute, arithmetic=Arithmetic(truncates_after=24))
     assert check(case, declared).failures == []
     assert check(case, Altered(compute=compute)).failure.fill == "random"
+
+
+def test_tensor_cores_line_up_a_subnormal_factor_as_the_smallest_normal():
+    def compute(real, inputs):
+        src, wei = (inputs[role].astype(float) for role in ("src", "wei"))
+        src, wei = src[..., None], wei[..., None, :, :]
+        exponents = np.maximum(np.frexp(src)[1], -13) + np.maximum(np.frexp(wei)[1], -13)
+        step = 2.0 ** (np.where(src * wei == 0, -99, exponents).max(-2, keepdims=True) - 2 - 25)
+        return (np.trunc(src * wei / step) * step).sum(-2)
+
+    engine = Altered(compute=compute, arithmetic=Arithmetic(truncates_after=24))
+    for seed in range(10):
+        case = "matmul shape=3x3x35x2:3x3x2x4 dtype=f16:f16:f32"
+        assert check(case, engine, seed=seed).failures == [], seed
+
+
+def staged_softmax(inputs, hold):
+    exponentials = np.exp(inputs["src"] - inputs["src"].max(-1, keepdims=True))
+    return hold(exponentials) / exponentials.sum(-1, keepdims=True)
+
+
+PRODUCT = "matmul shape=40x9:9x30"
+STAGED = {
+    "softmax shape=99x7": staged_softmax,
+    f"{PRODUCT} bias=f32": lambda i, hold: hold(i["src"] @ i["wei"]) + i["bias"],
+    f"{PRODUCT} post_ops=sum": lambda i, hold: hold(i["src"] @ i["wei"]) + i["dst"],
+    f"{PRODUCT} bias=f32 post_ops=sum": (
+        lambda i, hold: hold(i["src"] @ i["wei"] + i["bias"]) + i["dst"]
+    ),
+    f"{PRODUCT} bias=f32 post_ops=sum+relu": (
+        lambda i, hold: np.maximum(hold(i["src"] @ i["wei"] + i["dst"]) + i["bias"], 0)
+    ),
+}
+
+
+@pytest.mark.parametrize("case", STAGED)
+@pytest.mark.parametrize(("dtype", "type"), [("f16", np.float16), ("bf16", ml_dtypes.bfloat16)])
+def test_a_wait_in_the_output_passes_only_if_declared_and_rounded_to_nearest(case, dtype, type):
+    def run(hold, seed=0, **declared):
+        def compute(real, inputs):
+            return STAGED[case]({role: x.astype(np.float32) for role, x in inputs.items()}, hold)
+
+        engine = Altered(compute=compute, arithmetic=Arithmetic(**declared))
+        return faults(check(f"{case} dtype={dtype}", engine, seed=seed))
+
+    def nearest(values):
+        return values.astype(type).astype(np.float32)
+
+    def cut_short(values):
+        dropped = 23 - ml_dtypes.finfo(type).nmant
+        return (values.view(np.uint32) >> dropped << dropped).view(np.float32)
+
+    for seed in range(5):
+        assert run(nearest, seed, stages_in_output=True) == {}
+        assert run(lambda values: values, seed, stages_in_output=True) == {}
+    assert run(nearest)["random"] == "mismatch"
+    assert run(cut_short, stages_in_output=True)["random"] == "mismatch"

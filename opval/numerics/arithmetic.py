@@ -38,6 +38,9 @@ class Arithmetic:
     # If not 0, a sum of products lines its terms up with the largest partial sum, and cuts them
     # off after this many bits, as tensor cores do.
     truncates_after: int = 0
+    # Whether a value may wait for the next pass in dst, and so be rounded to its type: softmax's
+    # exponentials, and a result before its bias or a post-op.
+    stages_in_output: bool = False
 
     @cached_property
     def key(self) -> str:

@@ -63,7 +63,7 @@ def draw(trial: Trial[Softmax]) -> dict[str, Array]:
     return {"src": src} | draw_attributes(trial, magnitude)
 
 
-def _interval(trial: Trial[Softmax], logits: Array) -> Interval:
+def _interval(trial: Trial[Softmax], epilogue: Epilogue, logits: Array) -> Interval:
     axis, accuracy = trial.case.axis, trial.arithmetic.accuracy
     exp, log = accuracy.get("exp", Accuracy()), accuracy.get("log", Accuracy())
     shifted = logits - logits.max(axis, keepdims=True)
@@ -84,6 +84,10 @@ def _interval(trial: Trial[Softmax], logits: Array) -> Interval:
     rounding = 2.0**-held.precision
     if trial.case.alg == "softmax":
         underflow = LIBM_UNITS * F32.min_subnormal + exp.absolute + held.min_subnormal
+        if trial.arithmetic.stages_in_output:
+            kept = epilogue.staged(Interval.point(terms).widened(terms * term_error + underflow))
+            result = Interval(kept.low / total, kept.high / total)
+            return result.widened(result.high * (total_error + 2 * UNIT + rounding) + underflow)
         radius = shares * (term_error + (total_error + 2 * UNIT + rounding)) + underflow
         return Interval.point(shares).widened(radius)
     log_total = np.log(total)
@@ -99,8 +103,8 @@ def expect(trial: Trial[Softmax], inputs: Inputs) -> Iterator[Expectation]:
             value = _expect_backward(trial, inputs, index)
             yield "diff_src", index, Epilogue(trial, inputs, index, "diff_src").finish(value)
             continue
-        value = _interval(trial, inputs["src"][index].astype(np.float64))
+        epilogue = Epilogue(trial, inputs, index)
+        value = _interval(trial, epilogue, inputs["src"][index].astype(np.float64))
         if "softmax" in trial.arithmetic.drops_nan:
             value = value.freed(np.isnan(value.low))
-        epilogue = Epilogue(trial, inputs, index)
         yield "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))

@@ -9,7 +9,7 @@ import numpy as np
 from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, pick
 from opval.numerics.formats import F32, S32, Array
-from opval.numerics.rounding import UNIT
+from opval.numerics.rounding import UNIT, round_to
 from opval.ops.common.attributes import FusedCase, Operation, Sum
 from opval.ops.common.case import Case
 from opval.ops.common.functions import Function
@@ -49,6 +49,13 @@ class Epilogue:
         value = value if self._has_room else value.settled()
         return value.flushed(F32) if F32 in self._arithmetic.flushes else value
 
+    def staged(self, value: Interval) -> Interval:
+        """After a wait in the output, which may have rounded it to that type."""
+        if not self._arithmetic.stages_in_output:
+            return value
+        format = self._case.tensors[self._role].format
+        return _joined(value, [round_to(end, format) for end in value.settled().ends])
+
     def scale(self, value: Interval, roles: Iterable[str]) -> Interval:
         """Multiply by the scales of `roles`, in any order or all at once."""
         factors = [self._scale_of(role) for role in roles if f"{role}_scale" in self._inputs]
@@ -66,12 +73,18 @@ class Epilogue:
         `additions` counts those of a float sum, which may have started from the bias or the old
         output. `integral` says that `value` is exact integer arithmetic.
         """
-        unbiased = value.unbiased and not self._case.quantities
-        steps = self._case.post_ops
+        steps, stages = self._case.post_ops, self._arithmetic.stages_in_output
+        unbiased = value.unbiased and not (self._case.quantities or stages)
+        self._has_room &= not stages
         if "bias" in self._inputs:
-            value = self._add_term(self.rounded(value), self.load("bias"), additions)
+            value = self.staged(self.rounded(value))
+            if stages and steps and isinstance(steps[0], Sum):  # the old output may come first
+                old = self._old_output(steps[0])
+                total = self.staged(self._add_term(value, old, additions))
+                value = _joined(value, self._operate("sub", total, old).ends)
+            value = self._add_term(value, self.load("bias"), additions)
         for position, step in enumerate(steps):
-            value = self.rounded(value)
+            value = self.staged(self.rounded(value))
             self._has_room &= step == Function("relu")
             if isinstance(step, Sum):
                 value = self._add_term(value, self._old_output(step), 0 if position else additions)
@@ -164,6 +177,11 @@ def expect_whole(trial: Trial[Case], role: str, value: Interval) -> Expectation:
     if nan_allowed is not None:
         nan_allowed = np.broadcast_to(nan_allowed, value.low.shape).reshape(tensor.shape)
     return role, tuple(slice(0, size) for size in tensor.shape), Interval(low, high, nan_allowed)
+
+
+def _joined(value: Interval, others: Iterable[Array]) -> Interval:
+    both = Interval.hull([*value.ends, *others])
+    return both if value.nan_allowed is None else both.or_nan(value.nan_allowed)
 
 
 def _are_powers_of_two(values: Array) -> bool:

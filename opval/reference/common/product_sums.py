@@ -147,14 +147,15 @@ class _Bound:
         if precision := case.lowered_precision:  # each factor may be cut short, not only rounded
             wander += WANDER * 2.0 ** (1 - precision)
             self._trend += 2 * 2.0 ** (1 - precision)
+        # By Cauchy-Schwarz, their product is at least sqrt(sum of squared terms).
+        norms = [np.sqrt(np.sqrt(fourth)) for fourth in (first_fourth, second_fourth)]
         if kept := trial.arithmetic.truncates_after:  # each term loses up to a last bit, one way
             wander += _EXCURSION * terms * 2.0 ** (1 - kept)
             self._trend += terms * 2.0 ** (1 - kept)
-        # By Cauchy-Schwarz, their product is at least sqrt(sum of squared terms).
-        self._first, self._second = (
-            wander * np.sqrt(np.sqrt(first_fourth)),
-            np.sqrt(np.sqrt(second_fourth)),
-        )
+            # Terms line up by their factors' exponent fields, in which a subnormal is no smaller.
+            for norm, role in zip(norms, case.product_roles, strict=False):
+                np.maximum(norm, case.tensors[role].format.min_normal, out=norm, where=norm > 0)
+        self._first, self._second = wander * norms[0], norms[1]
         # Scales may be applied to the terms, which moves the ends of the accumulator's range.
         growth = shrinkage = 1.0
         for role in inputs.keys() & {"src_scale", "wei_scale"}:
