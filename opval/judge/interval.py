@@ -9,12 +9,13 @@ from functools import reduce
 import numpy as np
 
 from opval.numerics.formats import Array, Format
+from opval.numerics.masks import every, some
 
 # Stands in for Inf in a radius, where Inf - Inf would make a NaN.
 _HUGE = 1e300
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but a frozen one takes twice as long to make
 class Interval:
     """Float64 bounds, not yet rounded to the output type. NaN bounds demand a NaN."""
 
@@ -36,7 +37,7 @@ class Interval:
             return Interval.point(candidates[0])
         low, high = reduce(np.minimum, candidates), reduce(np.maximum, candidates)
         is_nan = np.isnan(low)
-        if not is_nan.any():
+        if not some(is_nan):
             return Interval(low, high)
         return Interval(low, high).freed(is_nan & ~np.isnan(reduce(np.fmax, candidates)))
 
@@ -59,30 +60,34 @@ class Interval:
 
     def freed(self, where: Array | None) -> Interval:
         """With no constraint at all `where`."""
-        if where is None or not where.any():
+        if where is None or not some(where):
             return self
         low, high = np.where(where, -np.inf, self.low), np.where(where, np.inf, self.high)
         return Interval(low, high, self.nan_allowed).or_nan(where)
 
     def or_nan(self, where: Array) -> Interval:
-        if not where.any():
+        if not some(where):
             return self
         allowed = where if self.nan_allowed is None else where | self.nan_allowed
         return Interval(self.low, self.high, allowed)
 
     def settled(self) -> Interval:
         """After a step that may be rounded to f32, or be fused with the next and not be."""
-        low = self.low.astype(np.float32)
-        if self.is_point and (low == self.low).all():
+        low = np.asarray(self.low.astype(np.float32), np.float64)
+        if self.is_point and every(low == self.low):
             return self
-        high = low if self.is_point else self.high.astype(np.float32)
-        return Interval(np.minimum(self.low, low), np.maximum(self.high, high), self.nan_allowed)
+        if self.is_point:
+            high = np.maximum(low, self.high)
+        else:
+            high = np.asarray(self.high.astype(np.float32), np.float64)
+            np.maximum(high, self.high, out=high)
+        return Interval(np.minimum(low, self.low, out=low), high, self.nan_allowed)
 
     def flushed(self, format: Format) -> Interval:
         """With zero allowed wherever a subnormal of `format` is."""
         positive = (self.low > 0) & (self.low < format.min_normal)
         negative = (self.high < 0) & (self.high > -format.min_normal)
-        if not (positive.any() or negative.any()):
+        if not (some(positive) or some(negative)):
             return self
         low, high = np.where(positive, 0.0, self.low), np.where(negative, -0.0, self.high)
         return Interval(low, high, self.nan_allowed)

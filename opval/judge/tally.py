@@ -13,6 +13,7 @@ from opval.numerics.blocks import Index
 from opval.numerics.codes import widened
 from opval.numerics.formats import Array, Format
 from opval.numerics.layout import Shape
+from opval.numerics.masks import every, some
 from opval.numerics.rounding import round_quickly, round_to
 
 WORST_SHOWN = 5
@@ -73,7 +74,8 @@ class Tally:
         if not isinstance(expected, Interval):
             self._match(index, expected)
             return
-        got = self.got[index].astype(np.float32 if self.format.is_float else np.float64, copy=False)
+        kind = np.float32 if self.format.is_float else np.float64
+        got = np.ascontiguousarray(self.got[index], kind)  # on which comparisons are quickest
         self.judged += got.size
         low = round_quickly(expected.low, self.format)
         if expected.is_point:
@@ -85,20 +87,20 @@ class Tally:
                 self.bound_used = self._share_of_bound(got, expected)
             if expected.unbiased:
                 self.bias.add(got, expected, high - low)
-        if inside.all():
+        if every(inside):
             return
         if self.format.is_float and self.format.has_nan:  # the edge fill has many of these
             may_be_nan = np.isnan(low)
             inside |= np.isnan(got) & (
                 may_be_nan if expected.nan_allowed is None else may_be_nan | expected.nan_allowed
             )
-        if not inside.all():
+        if not every(inside):
             self._examine(index, expected, got, ~inside)
 
     def _match(self, index: Index, expected: Match) -> None:
         got = self.got[index]
         self.judged += got.size
-        if (wrong := ~expected.accepts(got)).any():
+        if some(wrong := ~expected.accepts(got)):
             right = widened(expected.values[wrong], self.format)
             places = np.argwhere(wrong) + [part.start for part in index]
             self._record(places, widened(got[wrong], self.format), right, right)
@@ -114,11 +116,14 @@ class Tally:
 
     def _examine(self, index: Index, expected: Interval, block: Array, doubtful: Array) -> None:
         """The careful test, for the few elements that the quick one did not clear."""
+        at = np.flatnonzero(doubtful)
 
         def select(values: Array) -> Array:
-            return np.broadcast_to(values, block.shape)[doubtful]
+            if values.shape != block.shape:
+                values = np.broadcast_to(values, block.shape)
+            return values.take(at)
 
-        got = block[doubtful].astype(np.float64)
+        got = block.take(at).astype(np.float64)
         ends = Interval(select(expected.low), select(expected.high))
         if self.format.is_float:
             ends = ends.settled()  # rounding by way of f32 is as right as rounding once
@@ -134,9 +139,11 @@ class Tally:
         # No standard says what stands for NaN in a format that has none.
         right = may_be_nan & np.isnan(got) if self.format.has_nan else may_be_nan
         wrong = ~(right | ((got >= low) & (got <= high)))
-        if wrong.any():
-            places = np.argwhere(doubtful)[wrong] + [part.start for part in index]
-            self._record(places, got[wrong], low[wrong], high[wrong])
+        if some(wrong):
+            places = np.transpose(np.unravel_index(at[wrong], block.shape))
+            self._record(
+                places + [part.start for part in index], got[wrong], low[wrong], high[wrong]
+            )
 
     def _record(self, places: Array, got: Array, low: Array, high: Array) -> None:
         self.wrong += len(places)
@@ -146,12 +153,13 @@ class Tally:
         cells = (
             at * n // size for at, n, size in zip(sheet, self.grid.shape, self._sheet, strict=True)
         )
-        np.add.at(self.grid, tuple(cells), 1)
-        self._first = np.minimum(self._first, places.min(axis=0))
-        self._last = np.maximum(self._last, places.max(axis=0))
+        np.add.at(self.grid.reshape(-1), np.ravel_multi_index(tuple(cells), self.grid.shape), 1)
+        self._first = np.minimum(self._first, [column.min() for column in places.T])
+        self._last = np.maximum(self._last, [column.max() for column in places.T])
         scale = np.maximum(high - low, np.abs(low) * 2.0**-self.format.precision)
         severity = np.nan_to_num(np.maximum(1.0 * low - got, 1.0 * got - high) / scale, nan=np.inf)
-        for at in np.argsort(-severity, kind="stable")[:WORST_SHOWN]:
+        bar = np.partition(severity, -(count := min(WORST_SHOWN, len(severity))))[-count]
+        for at in [*np.flatnonzero(severity > bar), *np.flatnonzero(severity == bar)[:count]]:
             index = tuple(places[at].tolist())
             self.worst.append(Miss(index, *(a[at].item() for a in (got, low, high, severity))))
         self.worst = sorted(self.worst, key=lambda miss: -miss.severity)[:WORST_SHOWN]

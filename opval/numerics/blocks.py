@@ -9,7 +9,10 @@ from opval.numerics.layout import Shape
 
 Index = tuple[slice, ...]
 
-BLOCK_ELEMENTS = 2**15
+BLOCK_ELEMENTS = 2**16
+# For one quick pass, such as a copy, a thread takes this many at a time.
+PIECE_ELEMENTS = 2**20
+_ALL = slice(None)
 
 
 def blocks(
@@ -35,5 +38,6 @@ def blocks(
 
 def pick(array: Array, index: Index) -> Array:
     """The part of `array` that broadcasts to a block."""
-    parts = (slice(None) if n == 1 else part for n, part in zip(array.shape, index, strict=True))
-    return array[tuple(parts)]
+    if 1 not in array.shape:
+        return array[index]
+    return array[tuple([_ALL if n == 1 else at for n, at in zip(array.shape, index, strict=True)])]

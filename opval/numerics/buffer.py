@@ -2,21 +2,22 @@
 
 import numpy as np
 
+from opval.numerics.blocks import PIECE_ELEMENTS, blocks
 from opval.numerics.codes import code_type, decode, encode, pack, unpack
 from opval.numerics.formats import Array, Format
 from opval.numerics.layout import Layout
+from opval.numerics.threads import for_each
 
 
 class Buffer:
-    def __init__(self, format: Format, layout: Layout, guarded: Array, offset: int) -> None:
+    def __init__(
+        self, format: Format, layout: Layout, guarded: Array, offset: int, address: int = 0
+    ) -> None:
         self.format, self.layout = format, layout
         # The tensor's bytes with a guard zone on each side, and where they start in that.
         self.guarded, self.offset = guarded, offset
         self.bytes = guarded[offset : offset + format.byte_size(layout.span)]
-
-    @property
-    def address(self) -> int:
-        return self.bytes.ctypes.data
+        self.address: int = address or self.bytes.ctypes.data
 
     @property
     def array(self) -> Array:
@@ -28,6 +29,8 @@ class Buffer:
 
     def read(self) -> Array:
         """The elements in their logical shape; a view where the layout allows."""
+        if not self.layout.blocks:
+            return self.array
         return self.read_padded()[tuple(map(slice, self.layout.shape))]
 
     def read_padded(self) -> Array:
@@ -45,7 +48,15 @@ class Buffer:
     def write_codes(self, codes: Array) -> None:
         """Store what broadcasts to `array`, and leave the gaps as they are."""
         cells = self._cells()
-        self._codes(cells)[...] = codes
+        target = self._codes(cells)
+        if target.size <= PIECE_ELEMENTS:
+            target[...] = codes
+        else:
+            codes, pieces = (
+                np.broadcast_to(codes, target.shape),
+                blocks(target.shape, (), PIECE_ELEMENTS),
+            )
+            for_each(lambda index: np.copyto(target[index], codes[index]), pieces)
         if self.format.bits == 4:
             self.bytes[...] = pack(cells)
 
@@ -55,9 +66,8 @@ class Buffer:
 
     def _codes(self, cells: Array) -> Array:
         sizes, strides = self.layout.split
-        dtype = np.dtype(code_type(self.format))
-        steps = [stride * dtype.itemsize for stride in strides]
-        return np.ndarray(sizes, dtype, cells.data, strides=steps)
+        width = self.format.byte_size(1)
+        return np.ndarray(sizes, code_type(self.format), cells, 0, [n * width for n in strides])
 
 
 def byte_size(format: Format, layout: Layout) -> int:

@@ -6,11 +6,14 @@ import numpy as np
 
 from opval.numerics.formats import BOOL, E8M0_SIGNED, HIF8, U64, Array, Format
 
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
 
 def as_bits(values: Array) -> Array:
-    return values.view(f"u{values.itemsize}")
+    return values.view(_UNSIGNED[values.itemsize])
 
 
+@cache
 def code_type(format: Format) -> str:
     """The unsigned type that holds one code."""
     return f"u{max(1, format.bits // 8)}"

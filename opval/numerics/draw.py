@@ -1,6 +1,6 @@
 """Random data for one tensor. Floats come as float32 and integers as int32."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import shake_128
 from math import prod
 from typing import Any
@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
 
+from opval.numerics.blocks import PIECE_ELEMENTS
 from opval.numerics.codes import code_type
 from opval.numerics.formats import HIF8, Array, Format
 from opval.numerics.layout import Shape
+from opval.numerics.threads import for_each
 
 _BYTES = np.arange(256)
 _CHUNK = 2**14
+_PIECE = 2**18
 
 
 class _Seed(ISeedSequence):
@@ -34,26 +37,50 @@ class Draw:
         seed: Any = _Seed(f"{key} {shape} {format}")
         self.generator = np.random.Generator(np.random.SFC64(seed))
 
-    def _bits(self, shape: Shape, kind: type[np.unsignedinteger[Any]]) -> Array:
-        count = prod(shape)
-        words = self.generator.bit_generator.random_raw(-(-count * kind().itemsize // 8))
-        return words.view(kind)[:count].reshape(shape)
+    def in_pieces(self, make: Callable[["Draw"], Array]) -> Array:
+        """What `make` gives, if its elements are all drawn alike.
+
+        A large tensor is made from flat pieces, each with a stream of its own, on several threads.
+        """
+        count, format = prod(self.shape), self.format
+        if count <= PIECE_ELEMENTS:
+            return make(self)
+        key = self.generator.bit_generator.random_raw()
+        first = make(Draw(f"{key}", (_PIECE,), format))
+        values = np.empty(count, first.dtype)
+        values[:_PIECE] = first
+
+        def draw_piece(start: int) -> None:
+            piece = values[start : start + _PIECE]
+            piece[...] = make(Draw(f"{key} {start}", piece.shape, format))
+
+        for_each(draw_piece, range(_PIECE, count, _PIECE))
+        return values.reshape(self.shape)
+
+    def _bits(self, count: int, kind: type[np.unsignedinteger[Any]], width: int) -> Array:
+        return self.generator.bit_generator.random_raw(-(-count * width // 8)).view(kind)[:count]
 
     def _look_up(self, table: Array, shape: Shape) -> Array:
         """Entries at random. They are exactly equally likely if their count divides 256."""
+        count = prod(shape)
+        if count > PIECE_ELEMENTS and shape == self.shape:
+            return self.in_pieces(lambda piece: piece._look_up(table, piece.shape))
         if len(table) > 128 and len(table) != 256:
             return table.take(self.generator.integers(0, len(table), shape, np.uint16))
-        table, picks = table.take(_BYTES, mode="wrap"), self._bits(shape, np.uint8).reshape(-1)
-        values = np.empty(picks.size, table.dtype)
+        table, picks = table.take(_BYTES % len(table)), self._bits(count, np.uint8, 1)
+        values = np.empty(count, table.dtype)
         # `take` first widens its indices to 8 bytes each, which should stay in the cache.
-        for start in range(0, picks.size, _CHUNK):
+        for start in range(0, count, _CHUNK):
             part = slice(start, start + _CHUNK)
             table.take(picks[part], out=values[part], mode="clip")
         return values.reshape(shape)
 
     def integers(self, low: float, high: float) -> Array:
         """From `low` to `high`, both included."""
-        return self.generator.integers(int(low), int(high), self.shape, np.int32, endpoint=True)
+        ends = int(low), int(high)
+        return self.in_pieces(
+            lambda piece: piece.generator.integers(*ends, piece.shape, np.int32, endpoint=True)
+        )
 
     def choice(self, values: Sequence[float] | Array) -> Array:
         table = np.array(values, np.float32 if self.format.is_float else np.int32)
@@ -69,7 +96,10 @@ class Draw:
 
     def reals(self) -> Array:
         """Random signs and full mantissas, with magnitudes from 0.5 to 2."""
-        bits = self._bits(self.shape, np.uint32)
+        return self.in_pieces(Draw._reals)
+
+    def _reals(self) -> Array:
+        bits = self._bits(prod(self.shape), np.uint32, 4).reshape(self.shape)
         bits &= 0x80FFFFFF
         bits |= 0x3F000000
         return bits.view(np.float32)
@@ -88,7 +118,7 @@ class Draw:
         if count < 1:
             return
         places = self.generator.choice(values.size, min(count, values.size), replace=False)
-        np.put(values, places, np.array(specials, values.dtype))
+        values.put(places, np.array(specials, values.dtype))
 
 
 def extremes(format: Format) -> list[float]:

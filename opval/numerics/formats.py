@@ -34,7 +34,7 @@ class Format:
     def __repr__(self) -> str:
         return self.name
 
-    @property
+    @cached_property
     def is_float(self) -> bool:
         return self.min_normal > 0
 

@@ -51,7 +51,7 @@ class Layout:
             return 0
         return max((n * stride for n, stride in zip(*self.split, strict=True) if n > 1), default=1)
 
-    @property
+    @cached_property
     def has_gaps(self) -> bool:
         return self.span > prod(self.padded_shape)
 

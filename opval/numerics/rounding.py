@@ -48,7 +48,8 @@ def round_to(values: Array, format: Format) -> Array:
     Integers saturate, as does a float format with no code for overflow. Others give Inf for it.
     """
     if not format.is_float:
-        return np.rint(values).clip(format.min, format.max)
+        whole = np.asarray(np.rint(values))
+        return whole.clip(float(format.min), float(format.max), out=whole)
     rounded = round_to_multiple(values, spacing(values, format), format.nearest)
     if not format.has_nan:
         return np.clip(rounded, format.min, format.max)

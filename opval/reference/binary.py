@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import extremes
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.binary import Binary
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_elementwise
@@ -28,11 +29,14 @@ def draw(trial: Trial[Binary]) -> dict[str, Array]:
 def expect(trial: Trial[Binary], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     in_floats = case.alg == "div" or case.scales or any(f.is_float for f in case.dtype[:2])
-    for index in blocks(case.tensors["dst"].shape):
+
+    def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index)
         left, right = (epilogue.scale(epilogue.load(role), [role]) for role in _SOURCES)
         if in_floats:
             left, right = epilogue.rounded(left), epilogue.rounded(right)
         value = operate(case.alg, left, right, trial.arithmetic)
         integral = not (in_floats or trial.arithmetic.integers_in_f32)
-        yield "dst", index, epilogue.finish(value, integral=integral)
+        return "dst", index, epilogue.finish(value, integral=integral)
+
+    return in_order(of_block, blocks(case.tensors["dst"].shape))

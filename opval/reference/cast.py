@@ -3,11 +3,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from opval.judge.exact import Exact
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.codes import as_bits, every_value
 from opval.numerics.draw import Draw, extremes, tiny_values
 from opval.numerics.formats import BOOL, F32, F64, S32, TF32, Array, Format
 from opval.numerics.rounding import spacing
+from opval.numerics.threads import in_order
 from opval.ops.cast import Cast
 from opval.reference.common.conversion import by_way_of_f32, converted
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -90,8 +91,11 @@ def _around(grid: Array, source: Format, target: Format) -> Array:
 
 
 def expect(trial: Trial[Cast], inputs: Inputs) -> Iterator[Expectation]:
-    for index in blocks(trial.case.shape):
-        yield "dst", index, _expected(trial, inputs["src"][index])
+
+    def of_block(index: Index) -> Expectation:
+        return "dst", index, _expected(trial, inputs["src"][index])
+
+    return in_order(of_block, blocks(trial.case.shape))
 
 
 def _expected(trial: Trial[Cast], values: Array) -> Exact:

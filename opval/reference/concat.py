@@ -1,7 +1,9 @@
 from collections.abc import Iterator
+from functools import partial
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.concat import Concat
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_elementwise, wanted_magnitude
@@ -14,12 +16,16 @@ def draw(trial: Trial[Concat]) -> dict[str, Array]:
 
 
 def expect(trial: Trial[Concat], inputs: Inputs) -> Iterator[Expectation]:
-    case, axis, offset = trial.case, trial.case.axis, 0
-    for role, shape in zip(case.sources, case.shape, strict=True):
+    case, axis = trial.case, trial.case.axis
+
+    def of_block(role: str, offset: int, index: Index) -> Expectation:
         integral = not (case.tensors[role].format.is_float or trial.arithmetic.integers_in_f32)
-        for index in blocks(shape):
-            epilogue = Epilogue(trial, inputs, index)
-            value = epilogue.finish(epilogue.scale(epilogue.load(role), [role]), integral=integral)
-            moved = slice(index[axis].start + offset, index[axis].stop + offset)
-            yield "dst", (*index[:axis], moved, *index[axis + 1 :]), value
+        epilogue = Epilogue(trial, inputs, index)
+        value = epilogue.finish(epilogue.scale(epilogue.load(role), [role]), integral=integral)
+        moved = slice(index[axis].start + offset, index[axis].stop + offset)
+        return "dst", (*index[:axis], moved, *index[axis + 1 :]), value
+
+    offset = 0
+    for role, shape in zip(case.sources, case.shape, strict=True):
+        yield from in_order(partial(of_block, role, offset), blocks(shape))
         offset += shape[axis]

@@ -1,22 +1,26 @@
 """Convolution and its transpose, whose passes are the same three sums in another order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import prod
+from typing import TypeVar
 
 import numpy as np
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import for_each, in_order
 from opval.ops.common.passes import Direction
 from opval.ops.common.windows import Window
 from opval.ops.conv import Conv
 from opval.reference.common.product_fills import Axes, draw_products
-from opval.reference.common.product_sums import Sums, expect_products, is_exact, powers
+from opval.reference.common.product_sums import Sums, expect_products, is_exact, powers, sum_type
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.reference.common.windows import gather, scatter, tap_axes, taps_inside
 from opval.results import Fill
 
 _PATCH_ELEMENTS = 2**19
+
+T = TypeVar("T")
 
 
 def _spreads(case: Conv) -> bool:
@@ -42,14 +46,22 @@ def draw(trial: Trial[Conv]) -> dict[str, Array]:
     return draw_products(trial, data, Axes((-1, depth, after), outer), taps)
 
 
-def _patches(window: Window, image: Array) -> Iterator[tuple[tuple[slice, ...], Array]]:
-    """Blocks of (image, group, *places), each with its matrices of terms by places."""
-    seen, terms = gather(window, image), image.shape[2] * window.taps
-    summed = (slice(None),) * (1 + len(window.kernel))
+def _patches(trial: Trial[Conv], image: Array, use: Callable[[Index, Array], T]) -> Iterator[T]:
+    """What `use` makes of each block of (image, group, all, *places) and its terms by places."""
+    window, kind = trial.case.window, sum_type(trial)
+    # Narrow types are slow to widen, and each element is in many patches.
+    seen = gather(window, image.astype(np.float32) if image.itemsize < 4 else image)
+    terms, summed = image.shape[2] * window.taps, (slice(None),) * (1 + len(window.kernel))
+
+    def of_block(index: Index) -> T:
+        batch, group, *places = index
+        patches = seen[(batch, group, *summed, *places)].astype(kind, "C", copy=False)
+        return use(
+            (batch, group, slice(None), *places), patches.reshape(*patches.shape[:2], terms, -1)
+        )
+
     shape = (*image.shape[:2], *window.places)
-    for batch, group, *places in blocks(shape, elements=_PATCH_ELEMENTS // terms):
-        patches = seen[(batch, group, *summed, *places)]
-        yield (batch, group, slice(None), *places), patches.reshape(*patches.shape[:2], terms, -1)
+    return in_order(of_block, blocks(shape, elements=_PATCH_ELEMENTS // terms))
 
 
 def _per_channel(values: Array, window: Window) -> Array:
@@ -63,10 +75,10 @@ def _for_each_channel(per_group: Array, channels: int) -> Array:
 def _correlate(trial: Trial[Conv], image: Array, kernels: Array) -> Sums:
     """Of (image, group, channel, ...) with (group, output channel, channel, ...)."""
     window = trial.case.window
-    rows = kernels.reshape(*kernels.shape[:2], -1)
-    sums = np.empty((len(image), *rows.shape[:2], *window.places), image.dtype)
-    for index, columns in _patches(window, image):
-        sums[index] = (rows[index[1]] @ columns).reshape(sums[index].shape)
+    rows = kernels.astype(sum_type(trial), "C", copy=False).reshape(*kernels.shape[:2], -1)
+    sums = np.empty((len(image), *rows.shape[:2], *window.places), rows.dtype)
+    for index, part in _patches(trial, image, lambda at, columns: (at, rows[at[1]] @ columns)):
+        sums[index] = part.reshape(sums[index].shape)
     values, terms = sums.reshape(len(image), -1, *window.places), rows.shape[2]
     if is_exact(trial):
         return Sums(values, terms)
@@ -84,9 +96,20 @@ def _spread(trial: Trial[Conv], places: Array, kernels: Array) -> Sums:
     """Of (image, group, channel, ...) with (group, channel, output channel, ...)."""
     window = trial.case.window
     groups, depth, channels = kernels.shape[:3]
-    lead, columns = (len(places), groups, channels), places.reshape(*places.shape[:3], -1)
-    by_tap = np.ascontiguousarray(np.moveaxis(kernels, (0, 2, 1), (-3, -2, -1)))
-    sums = scatter(window, lead, lambda tap: (by_tap[tap] @ columns).reshape(*lead, *window.places))
+    by_tap = np.ascontiguousarray(np.moveaxis(kernels, (0, 2, 1), (-3, -2, -1)), sum_type(trial))
+    sums = np.empty((len(places), groups, channels, *window.image), by_tap.dtype)
+
+    def of_images(index: Index) -> None:
+        part = places[index].astype(by_tap.dtype, copy=False)
+        lead, columns = (*part.shape[:2], channels), part.reshape(*part.shape[:3], -1)
+        sums[index] = scatter(
+            window,
+            lead,
+            lambda tap: (by_tap[tap][index[1]] @ columns).reshape(*lead, *window.places),
+        )
+
+    each = max(places[0, 0].size, sums[0, 0].size)
+    for_each(of_images, blocks(places.shape[:2], elements=_PATCH_ELEMENTS // each))
     values, terms = sums.reshape(len(places), -1, *window.image), depth * window.taps
     if is_exact(trial):
         return Sums(values, terms)
@@ -106,10 +129,16 @@ def _spread(trial: Trial[Conv], places: Array, kernels: Array) -> Sums:
 def _weights_gradient(trial: Trial[Conv], src: Array, diff_dst: Array) -> Sums:
     case, window = trial.case, trial.case.window
     image, places = (diff_dst, src) if case.transposed else (src, diff_dst)
-    sums = np.zeros((case.groups, places.shape[2], image.shape[2] * window.taps), src.dtype)
-    for index, columns in _patches(window, image):
-        rows = places[index].reshape(*columns.shape[:2], places.shape[2], -1)
-        sums[index[1]] += (rows @ columns.swapaxes(2, 3)).sum(0)
+    sums = np.zeros((case.groups, places.shape[2], image.shape[2] * window.taps), sum_type(trial))
+
+    def of_patches(index: Index, columns: Array) -> tuple[slice, Array]:
+        rows = (
+            places[index].astype(sums.dtype, "C").reshape(*columns.shape[:2], places.shape[2], -1)
+        )
+        return index[1], (rows @ columns.swapaxes(2, 3)).sum(0)
+
+    for groups, part in _patches(trial, image, of_patches):
+        sums[groups] += part
 
     def as_weights(values: Array) -> Array:
         """From (..., group, channel of the places, channel of the image, *kernel)."""

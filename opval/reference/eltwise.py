@@ -4,8 +4,9 @@ import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import IEEE
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.eltwise import Eltwise
 from opval.reference.common.ball import Ball
 from opval.reference.common.derivatives import gradient
@@ -45,7 +46,8 @@ def draw(trial: Trial[Eltwise]) -> dict[str, Array]:
 def expect(trial: Trial[Eltwise], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     role = "diff_src" if case.is_backward else "dst"
-    for index in blocks(case.shape):
+
+    def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index, role)
         x = epilogue.load(next(iter(case.tensors))).settled()
         if case.is_backward:
@@ -53,4 +55,6 @@ def expect(trial: Trial[Eltwise], inputs: Inputs) -> Iterator[Expectation]:
             value = gradient(case.alg, x, incoming, case.use_dst, trial.arithmetic)
         else:
             value = evaluate(case.alg, x, trial.arithmetic)
-        yield role, index, epilogue.finish(value)
+        return role, index, epilogue.finish(value)
+
+    return in_order(of_block, blocks(case.shape))

@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.common.windows import Window
 from opval.ops.lrn import Lrn
 from opval.reference.common.ball import Ball
@@ -42,7 +43,8 @@ def expect(trial: Trial[Lrn], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     role = "diff_src" if case.is_backward else "dst"
     taps = case.size ** len(case.window_axes)
-    for index in blocks(case.shape, whole=case.window_axes):
+
+    def of_block(index: Index) -> Expectation:
         src = Ball.load(trial, inputs, "src", index)
         squares = _window_sum(case, (src * src).rounded(taps))
         if trial.arithmetic.slides_sums:
@@ -57,4 +59,6 @@ def expect(trial: Trial[Lrn], inputs: Inputs) -> Iterator[Expectation]:
             result = direct - spill / taps
         else:
             result = src * factor
-        yield role, index, Epilogue(trial, inputs, index, role).finish(result.interval())
+        return role, index, Epilogue(trial, inputs, index, role).finish(result.interval())
+
+    return in_order(of_block, blocks(case.shape, whole=case.window_axes))

@@ -5,15 +5,17 @@ from math import prod
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.blocks import Index, blocks
+from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.masks import select
+from opval.numerics.threads import in_order
 from opval.ops.pool import Pool
 from opval.reference.common.ball import Ball, distinct_values
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_summed
 from opval.reference.common.operators import extreme
 from opval.reference.common.trial import Expectation, Inputs, Trial
-from opval.reference.common.windows import gather, scatter, tap_axes, taps_inside
+from opval.reference.common.windows import gathered, scatter, tap_axes, taps_inside
 from opval.results import Fill
 
 
@@ -41,11 +43,11 @@ def _forward(trial: Trial[Pool], inputs: Inputs, index: Index, inside: Array) ->
     if case.alg == "max":
         src = trial.load(inputs, "src", planes)
         value = extreme(
-            "max", src, lambda end: gather(window, end, -np.inf), axes, trial.arithmetic
+            "max", src, lambda end: gathered(window, end, -np.inf), axes, trial.arithmetic
         )
         # No standard says what a window that holds only padding gives.
         return value.freed(inside == 0)
-    seen = Ball.load(trial, inputs, "src", planes).moved(partial(gather, window))
+    seen = Ball.load(trial, inputs, "src", planes).moved(partial(gathered, window))
     total = seen.sum(axes, distinct_values(trial, "src")).moved(lambda array: array.squeeze(axes))
     mean = total / (inside if case.alg == "avg_np" else window.taps)
     return mean.interval().freed(inside == 0) if case.alg == "avg_np" else mean.interval()
@@ -57,7 +59,7 @@ def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:
     gradient = Ball.load(trial, inputs, "diff_dst", planes)
     lead = gradient.mid.shape[:2]
     if case.alg == "max":
-        seen = gather(window, inputs["src"][planes].astype(np.float32), -np.inf)
+        seen = gathered(window, inputs["src"][planes].astype(np.float32), -np.inf)
         is_top = seen == seen.max(tap_axes(window), keepdims=True)
         is_tied = is_top.sum(tap_axes(window)) > 1
         # Any one of equal maxima may get the gradient.
@@ -70,7 +72,7 @@ def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:
         if case.alg != "max":
             return scatter(window, lead, lambda tap: values)
         whole = (slice(None),) * 2
-        return scatter(window, lead, lambda tap: np.where(is_top[(*whole, *tap)], values, 0))
+        return scatter(window, lead, lambda tap: select(is_top[(*whole, *tap)], values))
 
     overlap = prod(
         -(-k // max(1, s // d))
@@ -86,9 +88,16 @@ def expect(trial: Trial[Pool], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     role = "diff_src" if case.is_backward else "dst"
     shape, inside = case.tensors[role].shape, taps_inside(case.window)
-    for index in blocks(shape, whole=range(2, len(shape))):
+
+    def of_block(index: Index) -> Expectation:
         if case.is_backward:
             value = _backward(trial, inputs, index)
         else:
             value = _forward(trial, inputs, index, inside)
-        yield role, index, Epilogue(trial, inputs, index, role).finish(value)
+        return role, index, Epilogue(trial, inputs, index, role).finish(value)
+
+    # Each result has a window of values behind it.
+    return in_order(
+        of_block,
+        blocks(shape, range(2, len(shape)), 4 * BLOCK_ELEMENTS // max(4, case.window.taps)),
+    )

@@ -4,8 +4,9 @@ from math import prod
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.prelu import Prelu
 from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue, expect_whole
@@ -27,7 +28,8 @@ def draw(trial: Trial[Prelu]) -> dict[str, Array]:
 def expect(trial: Trial[Prelu], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     role = "diff_src" if case.is_backward else "dst"
-    for index in blocks(case.shape[0]):
+
+    def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index, role)
         src, slopes = epilogue.load("src").settled(), epilogue.load("wei").settled()
         if case.is_backward:
@@ -43,7 +45,9 @@ def expect(trial: Trial[Prelu], inputs: Inputs) -> Iterator[Expectation]:
             value = Interval.hull(ends).freed(np.isnan(src.low) | ~np.isfinite(slopes.low))
         else:
             value = operate("prelu", src, slopes, trial.arithmetic)
-        yield role, index, epilogue.finish(value)
+        return role, index, epilogue.finish(value)
+
+    yield from in_order(of_block, blocks(case.shape[0]))
     if case.is_backward:
         below, gradient_ball = Ball.load(trial, inputs, "src"), Ball.load(trial, inputs, "diff_dst")
         # Where src is positive, the term is left out, or is multiplied by 0 even if infinite.

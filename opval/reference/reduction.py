@@ -7,6 +7,7 @@ from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
+from opval.numerics.threads import in_order
 from opval.ops.reduction import NORMS, Reduction
 from opval.reference.common.ball import Ball, distinct_values
 from opval.reference.common.epilogue import Epilogue
@@ -89,6 +90,9 @@ def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
 
 def expect(trial: Trial[Reduction], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
-    for block in blocks(case.shape[0], whole=case.axes):
+
+    def of_block(block: Index) -> Expectation:
         index = tuple(slice(0, 1) if axis in case.axes else part for axis, part in enumerate(block))
-        yield "dst", index, Epilogue(trial, inputs, index).finish(_reduce(trial, inputs, block))
+        return "dst", index, Epilogue(trial, inputs, index).finish(_reduce(trial, inputs, block))
+
+    return in_order(of_block, blocks(case.shape[0], whole=case.axes))

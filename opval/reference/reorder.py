@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import S32, Array
+from opval.numerics.threads import in_order
 from opval.ops.reorder import Reorder
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_elementwise
@@ -20,7 +21,8 @@ def draw(trial: Trial[Reorder]) -> dict[str, Array]:
 
 def expect(trial: Trial[Reorder], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
-    for index in blocks(case.shape):
+
+    def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index)
         value = epilogue.load("src")
         if "src_zero" in inputs:
@@ -28,4 +30,6 @@ def expect(trial: Trial[Reorder], inputs: Inputs) -> Iterator[Expectation]:
             # The difference of two s32 values may be taken in s32, and then has no answer.
             value = value.freed(value.magnitude >= S32.max)
         integral = not (case.dtype[0].is_float or trial.arithmetic.integers_in_f32)
-        yield "dst", index, epilogue.finish(epilogue.scale(value, ["src"]), integral=integral)
+        return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]), integral=integral)
+
+    return in_order(of_block, blocks(case.shape))

@@ -6,9 +6,10 @@ from math import prod
 
 import numpy as np
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
 from opval.numerics.rounding import UNIT
+from opval.numerics.threads import in_order
 from opval.ops.resampling import Resampling
 from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue
@@ -84,7 +85,8 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
     spatial = range(2, len(shape))
     links = {axis: _links(case, case.shape[0][axis], case.shape[1][axis]) for axis in spatial}
     is_copy = case.alg == "nearest" and (not case.is_backward or trial.fill is Fill.EXACT)
-    for index in blocks(shape, whole=spatial):
+
+    def of_block(index: Index) -> Expectation:
         ball = Ball.load(trial, inputs, source, (*index[:2], *(slice(None) for _ in spatial)))
         ball = ball if is_copy else ball.rounded(_fan(case) + 3 * len(spatial))
         mid, radius = ball.mid, np.broadcast_to(ball.radius, ball.mid.shape)
@@ -99,4 +101,6 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
             mid = weights.apply(mid, axis, shape[axis])
         value = Ball(mid, radius).interval(exact=not radius.any())
         value = value.freed(is_free)
-        yield role, index, Epilogue(trial, inputs, index, role).finish(value)
+        return role, index, Epilogue(trial, inputs, index, role).finish(value)
+
+    return in_order(of_block, blocks(shape, whole=spatial))

@@ -2,10 +2,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import tiny_values
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
+from opval.numerics.threads import in_order
 from opval.ops.sdpa import Attention
 from opval.reference.common.ball import TREND, WANDER, Ball
 from opval.reference.common.epilogue import Epilogue
@@ -73,7 +74,9 @@ def _attend(trial: Trial[Attention], query: Array, key: Array, value: Array, mas
 def expect(trial: Trial[Attention], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     (batch, heads, queries, _), (_, key_heads, keys, _), (*_, features) = case.shape
-    for images, head, rows in blocks((batch, heads, queries), elements=min(queries, 2**18 // keys)):
+
+    def of_block(part: Index) -> Expectation:
+        images, head, rows = part
         image, shared = images.start, head.start // (heads // key_heads)
         query = inputs["query"][image, head.start, rows].astype(np.float64)
         key, value = (inputs[role][image, shared].astype(np.float64) for role in ("key", "value"))
@@ -85,4 +88,6 @@ def expect(trial: Trial[Attention], inputs: Inputs) -> Iterator[Expectation]:
             mask = inputs["mask"][image, 0, rows].astype(np.float64)
         index = (images, head, rows, slice(0, features))
         result = _attend(trial, query, key, value, mask).moved(lambda array: array[None, None])
-        yield "dst", index, Epilogue(trial, inputs, index).finish(result.interval())
+        return "dst", index, Epilogue(trial, inputs, index).finish(result.interval())
+
+    return in_order(of_block, blocks((batch, heads, queries), elements=min(queries, 2**18 // keys)))

@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.shuffle import Shuffle
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_elementwise
@@ -24,6 +25,13 @@ def expect(trial: Trial[Shuffle], inputs: Inputs) -> Iterator[Expectation]:
     column, row = np.divmod(np.arange(length), length // group)
     moved = {source: inputs[source].take(row * group + column, axis)}
     integral = not case.tensors[source].format.is_float
-    for index in blocks(case.shape):
+
+    def of_block(index: Index) -> Expectation:
         value = trial.load(moved, source, index)
-        yield result, index, Epilogue(trial, inputs, index, result).finish(value, integral=integral)
+        return (
+            result,
+            index,
+            Epilogue(trial, inputs, index, result).finish(value, integral=integral),
+        )
+
+    return in_order(of_block, blocks(case.shape))

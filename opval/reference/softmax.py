@@ -8,6 +8,7 @@ from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import extremes, tiny_values
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
+from opval.numerics.threads import in_order
 from opval.ops.softmax import Softmax
 from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue
@@ -98,13 +99,15 @@ def _interval(trial: Trial[Softmax], epilogue: Epilogue, logits: Array) -> Inter
 
 def expect(trial: Trial[Softmax], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
-    for index in blocks(case.shape, whole=[case.axis % len(case.shape)]):
+
+    def of_block(index: Index) -> Expectation:
         if case.is_backward:
             value = _expect_backward(trial, inputs, index)
-            yield "diff_src", index, Epilogue(trial, inputs, index, "diff_src").finish(value)
-            continue
+            return "diff_src", index, Epilogue(trial, inputs, index, "diff_src").finish(value)
         epilogue = Epilogue(trial, inputs, index)
         value = _interval(trial, epilogue, inputs["src"][index].astype(np.float64))
         if "softmax" in trial.arithmetic.drops_nan:
             value = value.freed(np.isnan(value.low))
-        yield "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
+        return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
+
+    return in_order(of_block, blocks(case.shape, whole=[case.axis % len(case.shape)]))

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from opval.numerics.blocks import blocks
+from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.threads import in_order
 from opval.ops.sum import WeightedSum
 from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue
@@ -21,7 +22,8 @@ def expect(trial: Trial[WeightedSum], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     is_whole = trial.fill is Fill.EXACT or all(map(is_byte, case.dtype[:-1] or case.dtype))
     is_exact = is_whole and all(abs(weight) <= 16 and not weight * 4 % 1 for weight in case.weights)
-    for index in blocks(case.shape):
+
+    def of_block(index: Index) -> Expectation:
         sources = (Ball.load(trial, inputs, role, index) for role in case.sources)
         # Each term may take part in every addition, in whatever order they come.
         terms = [
@@ -29,4 +31,6 @@ def expect(trial: Trial[WeightedSum], inputs: Inputs) -> Iterator[Expectation]:
             for x, w in zip(sources, case.weights, strict=True)
         ]
         value = reduce(Ball.__add__, terms).interval(is_exact)
-        yield "dst", index, Epilogue(trial, inputs, index).finish(value)
+        return "dst", index, Epilogue(trial, inputs, index).finish(value)
+
+    return in_order(of_block, blocks(case.shape))

@@ -3,11 +3,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from opval.judge.exact import Exact
-from opval.numerics.blocks import blocks, pick
+from opval.numerics.blocks import Index, blocks, pick
 from opval.numerics.codes import decode
 from opval.numerics.draw import extremes, tiny_values
 from opval.numerics.formats import BOOL, S32, Array
 from opval.numerics.rounding import fit
+from opval.numerics.threads import in_order
 from opval.ops.where import SOURCES, Where
 from opval.reference.common.conversion import by_way_of_f32
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -44,7 +45,8 @@ def draw(trial: Trial[Where]) -> dict[str, Array]:
 
 def expect(trial: Trial[Where], inputs: Inputs) -> Iterator[Expectation]:
     format, arithmetic = trial.case.dtype, trial.arithmetic
-    for index in blocks(trial.case.shape):
+
+    def of_block(index: Index) -> Expectation:
         right = np.where(*(pick(inputs[role], index) for role in ("cond", *SOURCES)))
         others = []
         if format in arithmetic.flushes:
@@ -52,4 +54,6 @@ def expect(trial: Trial[Where], inputs: Inputs) -> Iterator[Expectation]:
             others.append(np.where(is_subnormal, right * right.dtype.type(0), right))
         if format is S32 and arithmetic.integers_in_f32:
             others += by_way_of_f32(right, S32, S32)
-        yield "dst", index, Exact(right, tuple(others))
+        return "dst", index, Exact(right, tuple(others))
+
+    return in_order(of_block, blocks(trial.case.shape))

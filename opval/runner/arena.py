@@ -4,7 +4,7 @@ import ctypes
 import mmap
 from collections import defaultdict
 from contextlib import suppress
-from enum import Enum, auto
+from enum import IntEnum
 
 import numpy as np
 
@@ -21,10 +21,10 @@ _mprotect = ctypes.CDLL(None, use_errno=True).mprotect
 _mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 
 
-class Placement(Enum):
-    ALIGNED = auto()
-    AGAINST_END = auto()
-    AGAINST_START = auto()
+class Placement(IntEnum):
+    ALIGNED = 0
+    AGAINST_END = 1
+    AGAINST_START = 2
 
 
 class _Slot:
@@ -55,22 +55,20 @@ class Arena:
         self.trespasses: dict[str, int] = {}
         self.tripwire = Tripwire(self._absorb)
 
-    def take(self, name: str, size: int, placement: Placement, alignment: int) -> tuple[Array, int]:
-        """`size` bytes with their guard zones, and the offset at which they start in those."""
+    def take(
+        self, name: str, size: int, placement: Placement, alignment: int
+    ) -> tuple[Array, int, int]:
+        """`size` bytes with their guard zones, their offset in those, and their address."""
         capacity = max(1 << (size + 2 * GUARD_BYTES + alignment).bit_length(), mmap.PAGESIZE)
-        if self._free[capacity]:
-            slot = self._free[capacity].pop()
+        if free := self._free[capacity]:
+            slot = free.pop()
             self._kept_bytes -= capacity
         else:
             slot = _Slot(capacity)
         self._taken[name] = slot
-        start = {
-            Placement.ALIGNED: GUARD_BYTES,
-            Placement.AGAINST_END: (capacity - size) // alignment * alignment,
-            Placement.AGAINST_START: 0,
-        }[placement]
+        start = (GUARD_BYTES, (capacity - size) // alignment * alignment, 0)[placement]
         offset = min(start, GUARD_BYTES)
-        return slot.bytes[start - offset : start + size + GUARD_BYTES], offset
+        return slot.bytes[start - offset : start + size + GUARD_BYTES], offset, slot.start + start
 
     def release(self) -> None:
         """Take back all buffers."""

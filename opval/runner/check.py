@@ -3,11 +3,11 @@
 import time
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,8 +25,10 @@ from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, 
 from opval.registry import op_tests, references
 from opval.results import Failure, Fault, Fill, Result, Task
 from opval.runner.arena import Arena, Placement, keep_freed_memory
-from opval.runner.snapshot import Snapshot
 from opval.runner.stage import Stage, holds
+
+if TYPE_CHECKING:
+    from opval.runner.snapshot import Snapshot
 
 _PLACEMENTS = {
     Fill.EXACT: Placement.ALIGNED,
@@ -40,6 +42,8 @@ _POISONS = {Fill.EXACT: 0xFF, Fill.RANDOM: 0x7B, Fill.EDGE: 0x3D}
 Watch = Callable[[Fill | None, str], AbstractContextManager[object]]
 _Answers = tuple[Inputs, Callable[[], Iterator[Expectation]]]
 _SHARED_BYTES = 32 * 2**20
+# NumPy copies a broadcast operand to fill its buffer, which halves the speed on longer rows.
+_UFUNC_BUFFER = 512
 
 
 def reference_of(case: Case) -> Reference:
@@ -64,7 +68,8 @@ class Checker:
 
     def check(self, task: Task, fills: Collection[Fill] = tuple(Fill)) -> Result:
         result, started = Result(task), time.perf_counter()
-        with np.errstate(all="ignore"), _reporting(result, None):
+        with np.errstate(all="ignore"):
+            np.setbufsize(_UFUNC_BUFFER)  # until errstate ends
             try:
                 if task.driver:
                     self._check_case(parse_case(task.text), fills, result)
@@ -72,6 +77,8 @@ class Checker:
                     self._check_behaviour(task.text, result)
             except Unsupported as error:
                 result.skip_reason = str(error) or "the engine declined"
+            except Exception as error:
+                result.failures.append(_as_failure(error, None))
         self.arena.trim()
         result.seconds = time.perf_counter() - started
         return result
@@ -94,14 +101,19 @@ class Checker:
             result.implementation = kernel.implementation
             if case.overflow and kernel.probe is None:
                 raise Unsupported(f"the engine has no {case.overflow} mode with an overflow probe")
+            stage = Stage(self.arena, case, kernel)
             for fill in fills:
                 if case.fill not in (None, fill):
                     continue
-                with _reporting(result, fill):
-                    attempt = _Attempt(self, kernel, Trial(case, fill, self.seed, arithmetic))
+                try:
+                    attempt = _Attempt(
+                        self, kernel, stage, Trial(case, fill, self.seed, arithmetic)
+                    )
                     if failure := attempt.verdict(result):
                         result.failures.append(failure)
                         attempt.dump(result.task.text, failure)
+                except Exception as error:
+                    result.failures.append(_as_failure(error, fill))
                 if case.golden and result.failures:
                     # Each fill ran the same files, with only its own poison and placement.
                     result.failures[0].fill = None
@@ -110,18 +122,12 @@ class Checker:
                 prepared.close()
 
 
-@contextmanager
-def _reporting(result: Result, fill: Fill | None) -> Iterator[None]:
+def _as_failure(error: Exception, fill: Fill | None) -> Failure:
     """No exception, the library's or ours, may pass for a skip or a success."""
-    try:
-        yield
-    except (LibraryError, BadInput) as error:
-        result.failures.append(Failure(Fault.ERROR, str(error), fill))
-    except Exception as error:
-        details = tuple(traceback.format_exc(-3).splitlines())
-        result.failures.append(
-            Failure(Fault.ERROR, f"{type(error).__name__}: {error}", fill, details)
-        )
+    if isinstance(error, LibraryError | BadInput):
+        return Failure(Fault.ERROR, str(error), fill)
+    details = tuple(traceback.format_exc(-3).splitlines())
+    return Failure(Fault.ERROR, f"{type(error).__name__}: {error}", fill, details)
 
 
 @dataclass
@@ -130,8 +136,9 @@ class _Attempt:
 
     checker: Checker
     kernel: Kernel
+    stage: Stage
     trial: Trial[Any]
-    snapshot: Snapshot | None = None
+    snapshot: "Snapshot | None" = None
 
     def dump(self, text: str, failure: Failure) -> None:
         try:
@@ -157,6 +164,8 @@ class _Attempt:
         inputs, expectations = self._answers(reference)
         outputs, finding = self._run(inputs, _POISONS[trial.fill])
         if self.checker.dump:  # a later run reuses the outputs' memory
+            from opval.runner.snapshot import Snapshot
+
             copies = {role: values.copy() for role, values in outputs.items()}
             self.snapshot = Snapshot(trial, reference, inputs, copies)
         if finding and finding[0] is not Fault.MISMATCH:
@@ -180,7 +189,7 @@ class _Attempt:
         """A small case's are kept, for those that differ from it only in layout or threads."""
         trial, case = self.trial, self.trial.case
         size = 32 * case.working_elements
-        is_kept = size <= _SHARED_BYTES // 16 and not (case.has_files or case.is_empty)
+        is_kept = size <= _SHARED_BYTES // 8 and not (case.has_files or case.is_empty)
 
         def work_out() -> _Answers:
             inputs = draw_inputs(reference, trial)
@@ -207,10 +216,10 @@ class _Attempt:
     def _run(
         self, inputs: Inputs, poison: int
     ) -> tuple[Mapping[str, Array], tuple[Fault, str] | None]:
-        checker, fill = self.checker, self.trial.fill
+        checker, stage, fill = self.checker, self.stage, self.trial.fill
         placement = _PLACEMENTS[fill] if checker.engine.memory is None else Placement.ALIGNED
-        stage = Stage(checker.arena, self.trial.case, self.kernel, inputs, placement, poison)
-        with checker.watch(fill, self.kernel.implementation), checker.arena.tripwire.armed():
+        stage.lay_out(inputs, placement, poison)
+        with checker.watch(fill, self.kernel.implementation), checker.arena.tripwire:
             self.kernel.run(stage.buffers)
         return stage.inspect(has_infinities=fill is Fill.EDGE or bool(self.trial.case.golden))
 

@@ -3,14 +3,13 @@
 import mmap
 import struct
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from opval.results import Fill
 
 _RECORD = struct.Struct("d8p200p")
-SIZE = _RECORD.size
+# After the record, the runner says in one byte how many cores the worker may use.
+SIZE = _RECORD.size + 1
 
 
 class Activity(NamedTuple):
@@ -23,18 +22,19 @@ class Heartbeat:
     def __init__(self, descriptor: int) -> None:
         self._shared = mmap.mmap(descriptor, SIZE)
 
-    @contextmanager
-    def calling(self, fill: Fill | None = None, implementation: str = "") -> Iterator[None]:
-        labels = (fill or "").encode(), implementation.encode()
-        self._shared[:] = _RECORD.pack(time.monotonic(), *labels)
-        try:
-            yield
-        finally:
-            self._shared[:] = _RECORD.pack(0.0, *labels)
+    def note(self, in_call: bool, fill: Fill | None = None, implementation: str = "") -> None:
+        started = time.monotonic() if in_call else 0.0
+        self._shared[:-1] = _RECORD.pack(started, (fill or "").encode(), implementation.encode())
+
+    def allow(self, cores: int) -> None:
+        self._shared[-1] = min(cores, 255)
+
+    def cores(self) -> int:
+        return self._shared[-1]
 
     def read(self) -> Activity:
         # Until two reads agree, the worker may be half-way through a write.
-        while (record := self._shared[:]) != self._shared[:]:
+        while (record := self._shared[:-1]) != self._shared[:-1]:
             pass
         started, fill, implementation = _RECORD.unpack(record)
         return Activity(

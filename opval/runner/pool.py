@@ -1,5 +1,6 @@
 """Running tasks: in worker processes, or in this one for a debugger."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -11,14 +12,17 @@ from opval.results import Condition, EngineInfo, Result, Task
 from opval.runner.native import run_program
 from opval.runner.resources import WORKER_BYTES, usable_cores, usable_memory
 from opval.runner.settings import Settings
-from opval.runner.worker import Job, LastResult, Worker
+from opval.runner.worker import Job, Reply, Worker
 
 _POLL_SECONDS = 0.1
 _RELEASE_SECONDS = 10
 # Neighbours share work, so they go out in groups, up to this count and need for memory together.
-_GROUP_TASKS = 32
+_GROUP_TASKS = 64
 _GROUP_BYTES = 2**29
 _SMALL_BYTES = 4 * 2**20
+# A worker with more tasks than this needs no attention during a nap, in which results pile up.
+_FEW_TASKS = 24
+_NAP_SECONDS = 0.004
 
 # Whether to run a case's other fills, given the result of its crash or hang on one.
 Resume = Callable[[Result], bool]
@@ -72,10 +76,10 @@ class Pool:
     def _run_alike(
         self, tasks: Sequence[tuple[int, Task]], resume: Resume
     ) -> Iterator[tuple[int, Result]]:
-        settings = self._settings
-        fitting = (
-            usable_cores() // settings.threads if self.info.host_memory else len(self._devices)
-        )
+        settings, cores = self._settings, usable_cores()
+        fitting = cores // settings.threads if self.info.host_memory else len(self._devices)
+        if settings.jobs:  # which also says how much of the machine to take
+            cores = min(cores, settings.jobs * settings.threads)
         # Half of the memory, at least, is left for the cases.
         count = min(settings.jobs or fitting, len(tasks), self._memory // (2 * WORKER_BYTES))
         self._workers += [self._new_worker(number) for number in range(len(self._workers), count)]
@@ -87,6 +91,11 @@ class Pool:
                 self._waiting.append(Job(position, task))
         while not self._is_cancelled and (self._waiting or any(w.jobs for w in self._workers)):
             self._hand_out(room)
+            busy = [worker for worker in self._workers if worker.jobs or not worker.is_ready]
+            for worker in self._workers:
+                worker.allow(max(1, cores // max(1, len(busy))))
+            if all(len(worker.jobs) > _FEW_TASKS for worker in self._workers):
+                time.sleep(_NAP_SECONDS)
             readable = wait([worker.connection for worker in self._workers], _POLL_SECONDS)
             for worker in list(self._workers):
                 # A child of the library can keep a dead worker's pipe open.
@@ -96,8 +105,8 @@ class Pool:
     def _hand_out(self, room: int) -> None:
         waiting, workers = self._waiting, self._workers
         for worker in workers:
-            # The next group is sent early only behind a few small tasks, which end soon.
-            if not worker.is_ready or len(worker.jobs) > 4 or worker.memory > _SMALL_BYTES:
+            # The next group is sent early only behind small tasks, which end soon.
+            if not worker.is_ready or len(worker.jobs) > _FEW_TASKS or worker.memory > _SMALL_BYTES:
                 continue
             free = room - sum(other.memory for other in workers if other is not worker)
             most = min(_GROUP_TASKS, len(waiting) // (2 * len(workers)) + 1)
@@ -115,18 +124,16 @@ class Pool:
         if not worker.is_ready:
             self._greet(worker)
             return
-        result = _receive(worker)
-        is_last = isinstance(result, LastResult)
-        result = result.result if isinstance(result, LastResult) else result
-        if not isinstance(result, Result):
-            yield from self._replace(worker, resume)
-            return
-        position = worker.jobs.popleft().position
-        if is_last:
-            self._succeed(worker)
-        if len(self._devices) > 1 and result.failure:
-            result.failure.details += (f"on device {worker.settings.device}",)
-        yield position, self._with_crashes(position, result)
+        while isinstance(reply := worker.receive(), Reply):
+            result, position = reply.result, worker.jobs.popleft().position
+            if reply.is_last:
+                self._succeed(worker)
+            if len(self._devices) > 1 and result.failure:
+                result.failure.details += (f"on device {worker.settings.device}",)
+            yield position, self._with_crashes(position, result)
+            if reply.is_last or self._is_cancelled or not worker.has_message:
+                return
+        yield from self._replace(worker, resume)
 
     def _succeed(self, worker: Worker) -> None:
         """Give its place, and its jobs, to a new one."""
@@ -155,7 +162,7 @@ class Pool:
         return result
 
     def _greet(self, worker: Worker) -> EngineInfo:
-        greeting = _receive(worker)
+        greeting = worker.receive()
         if isinstance(greeting, EngineInfo):
             worker.is_ready = True
             return greeting
@@ -163,14 +170,6 @@ class Pool:
             raise greeting
         death = worker.post_mortem(Task(""))
         raise EngineUnavailable(f"{death.failures[0].reason}\n{death.library_output}".strip())
-
-
-def _receive(worker: Worker) -> object:
-    """Its next message, or None if it has died or hung."""
-    try:
-        return worker.connection.recv() if worker.connection.poll() else None
-    except (EOFError, ConnectionError):
-        return None
 
 
 def _skipped(task: Task, room: int) -> Result | None:

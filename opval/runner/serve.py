@@ -11,11 +11,12 @@ from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from opval.errors import BadInput, DeviceLost, EngineUnavailable, LibraryError
-from opval.results import Fill
+from opval.numerics.threads import free_cores
+from opval.results import Fill, Task
 from opval.runner.heartbeat import Heartbeat
 from opval.runner.native import run_program
 from opval.runner.settings import Settings
-from opval.runner.worker import LastResult, take_output
+from opval.runner.worker import reply, take_output
 
 _PR_SET_PDEATHSIG = 1
 
@@ -24,8 +25,9 @@ def serve(connection: Connection, heartbeat: Heartbeat) -> None:
     """Receive settings and send the engine's description, then a result for each task."""
     settings: Settings = connection.recv()
     try:
-        with heartbeat.calling():
-            engine = settings.open_engine()
+        heartbeat.note(in_call=True)
+        engine = settings.open_engine()
+        heartbeat.note(in_call=False)
     except (BadInput, EngineUnavailable, LibraryError) as error:
         connection.send(EngineUnavailable(str(error)))
         return
@@ -37,33 +39,36 @@ def serve(connection: Connection, heartbeat: Heartbeat) -> None:
     @contextmanager
     def watch(fill: Fill | None, implementation: str) -> Iterator[None]:
         nonlocal is_lost
+        heartbeat.note(True, fill, implementation)
         try:
-            with heartbeat.calling(fill, implementation):
-                yield
+            yield
         except Exception as error:
             cause: BaseException | None = error
             while cause:  # an error while cleaning up may hide it
                 is_lost |= isinstance(cause, DeviceLost)
                 cause = cause.__context__
             raise
+        finally:
+            heartbeat.note(False, fill, implementation)
 
+    free_cores.set(heartbeat.cores)
     checker = Checker(engine, settings.seed, settings.strict, watch, settings.dump)
     gc.freeze()  # so that collections do not walk all that was imported
     flush_c_streams = ctypes.CDLL(None).fflush
     with closing(engine):
         while True:
-            for task, fills in connection.recv():
-                if task.program:
-                    connection.send(run_program(task, settings, engine.info))
-                    continue
-                result = checker.check(task, fills)
-                flush_c_streams(None)
-                output = take_output(sys.stdout.fileno())
-                result.library_output = output if result.failures else ""
+            for text, driver, program, fills in connection.recv():
+                task = Task(text, driver, program=program)
+                if program:
+                    result = run_program(task, settings, engine.info)
+                else:
+                    result = checker.check(task, fills)
+                    flush_c_streams(None)
+                    output = take_output(sys.stdout.fileno())
+                    result.library_output = output if result.failures else ""
+                connection.send_bytes(reply(result, is_last=is_lost))
                 if is_lost:
-                    connection.send(LastResult(result))
                     return
-                connection.send(result)
 
 
 def main() -> None:

@@ -1,16 +1,18 @@
 """The buffers of one call: poisoned and guarded before it, and inspected after it."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from opval.engines.common.protocol import Kernel
+from opval.numerics.blocks import PIECE_ELEMENTS
 from opval.numerics.buffer import Buffer, byte_size
 from opval.numerics.codes import as_bits, code_type, decode, encode
 from opval.numerics.formats import U8, Array, Format
-from opval.numerics.layout import ROW_MAJOR
-from opval.ops.common.case import Access, Case, Tensor
+from opval.numerics.layout import ROW_MAJOR, Layout
+from opval.ops.common.case import Access, Case
 from opval.results import Fault
 from opval.runner.arena import Arena, Placement
 
@@ -22,35 +24,37 @@ _SCRATCH_ALIGNMENT = 64
 Finding = tuple[Fault, str]
 
 
+class _Place(NamedTuple):
+    """What is the same about one buffer in every call."""
+
+    format: Format
+    layout: Layout
+    size: int
+    alignment: int
+    is_input: bool  # and must stay as it is
+
+
 class Stage:
-    def __init__(
-        self,
-        arena: Arena,
-        case: Case,
-        kernel: Kernel,
-        inputs: Mapping[str, Array],
-        placement: Placement,
-        poison: int,
-    ) -> None:
-        self._arena, self._case, self._inputs = arena, case, inputs
-        self._digests: dict[str, int] = {}
-        self.buffers: dict[str, Buffer] = {}
-        arena.release()
-        scratch = {
-            name: Tensor((size,), U8, ROW_MAJOR, Access.WRITE)
-            for name, size in kernel.scratch.items()
-        }
-        for role, tensor in {**case.tensors, **scratch}.items():
-            if role in case.aliases:
-                self.buffers[role] = self.buffers[case.aliases[role]]
-                continue
-            layout = kernel.layouts.get(role) or tensor.layout
-            size = byte_size(tensor.format, layout)
-            alignment = _SCRATCH_ALIGNMENT if role in scratch else 1
-            buffer = Buffer(tensor.format, layout, *arena.take(role, size, placement, alignment))
-            self.buffers[role] = buffer
-            is_input = tensor.access is Access.READ and role not in case.aliases.values()
-            has_room = layout.has_gaps or tensor.format.bits < 8
+    def __init__(self, arena: Arena, case: Case, kernel: Kernel) -> None:
+        self._arena, self._case, self._aliases = arena, case, case.aliases
+        self._places: dict[str, _Place] = {}
+        for role, tensor in case.tensors.items():
+            if role not in self._aliases:
+                format, layout = tensor.format, kernel.layouts.get(role) or tensor.layout
+                is_input = tensor.access is Access.READ and role not in self._aliases.values()
+                self._places[role] = _Place(format, layout, byte_size(format, layout), 1, is_input)
+        for name, size in kernel.scratch.items():
+            layout = ROW_MAJOR.layout((size,))
+            self._places[name] = _Place(U8, layout, size, _SCRATCH_ALIGNMENT, is_input=False)
+
+    def lay_out(self, inputs: Mapping[str, Array], placement: Placement, poison: int) -> None:
+        """Make `buffers` for the next call, out of the memory of the last."""
+        self._arena.release()
+        self._inputs, self._digests, buffers = inputs, dict[str, int](), {}
+        for role, (format, layout, size, alignment, is_input) in self._places.items():
+            buffer = Buffer(format, layout, *self._arena.take(role, size, placement, alignment))
+            buffers[role] = buffer
+            has_room = layout.has_gaps or format.bits < 8
             for zone in (buffer.guarded,) if has_room else _guards(buffer):
                 zone.fill(_INPUT_CANARY if is_input else _OUTPUT_CANARY)
             if role in inputs:
@@ -59,6 +63,10 @@ class Stage:
                 _fill_elements(buffer, poison)
             if is_input:
                 self._digests[role] = xxh3_64_intdigest(buffer.guarded.data)
+        if self._aliases:
+            roles = {**self._case.tensors, **buffers}
+            buffers = {role: buffers[self._aliases.get(role, role)] for role in roles}
+        self.buffers = buffers
 
     def inspect(self, has_infinities: bool) -> tuple[dict[str, Array], Finding | None]:
         """The outputs, and the first sign that memory outside them was touched."""
@@ -67,17 +75,16 @@ class Stage:
             if role in self._arena.trespasses:
                 where = _locate(role, buffer, self._arena.trespasses[role] - buffer.address)
                 findings.append((Fault.OUT_OF_BOUNDS, f"read or wrote {where}"))
-            elif role in self._case.aliases.values():
-                continue  # it is inspected as the output that it became
-            elif role not in self._digests:
+            elif role in self._digests:
+                if xxh3_64_intdigest(buffer.guarded.data) != self._digests[role]:
+                    findings += self._describe_change(role, buffer)
+            elif role not in self._aliases.values():  # or it is inspected as the output it became
                 if role in self._case.tensors:
                     outputs[role] = (
                         buffer.read().copy() if buffer.layout.has_gaps else buffer.read()
                     )
                     findings += _check_padding(role, buffer, has_infinities)
                 findings += _check_canaries(role, buffer, _OUTPUT_CANARY)
-            elif xxh3_64_intdigest(buffer.guarded.data) != self._digests[role]:
-                findings += self._describe_change(role, buffer)
         return outputs, findings[0] if findings else None
 
     def _describe_change(self, role: str, buffer: Buffer) -> list[Finding]:
@@ -109,7 +116,8 @@ def _guards(buffer: Buffer) -> tuple[Array, Array]:
 
 
 def _fill_elements(buffer: Buffer, byte: int) -> None:
-    if buffer.layout.has_gaps or buffer.format.bits < 8:
+    # Those of a large tensor are written on several threads.
+    if buffer.layout.has_gaps or buffer.format.bits < 8 or buffer.bytes.size > 4 * PIECE_ELEMENTS:
         buffer.write_codes(repeated(byte, buffer.format))
     else:
         buffer.bytes.fill(byte)

@@ -4,8 +4,7 @@ import ctypes
 import platform
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 _Handler = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
 _SA_SIGINFO = 4
@@ -26,6 +25,8 @@ class _Action(ctypes.Structure):
 
 
 class Tripwire:
+    """Armed within `with`."""
+
     def __init__(self, absorb: Callable[[int], bool]) -> None:
         """`absorb` gets the faulting address, and says whether it has made that accessible."""
         self._absorb = absorb
@@ -33,13 +34,11 @@ class Tripwire:
         self._ours = _Action(_Handler(self._handle), flags=_SA_SIGINFO)
         self._previous = _Action()
 
-    @contextmanager
-    def armed(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         self._install(self._ours, self._previous)
-        try:
-            yield
-        finally:
-            self._install(self._previous)
+
+    def __exit__(self, *_: object) -> None:
+        self._install(self._previous)
 
     def _install(self, action: _Action, keep: _Action | None = None) -> None:
         if _SUPPORTED:

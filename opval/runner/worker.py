@@ -1,13 +1,17 @@
 """The runner's handle on one worker process."""
 
 import os
+import pickle
+import select
 import signal
 import subprocess
 import sys
 import tempfile
 from collections import deque
 from contextlib import ExitStack, suppress
+from dataclasses import fields
 from multiprocessing import Pipe
+from operator import attrgetter
 from typing import NamedTuple
 
 from opval.results import Failure, Fault, Fill, Result, Task
@@ -24,10 +28,17 @@ class Job(NamedTuple):
     fills: tuple[Fill, ...] = tuple(Fill)
 
 
-class LastResult(NamedTuple):
-    """What a worker sends before it ends because it has lost its device."""
-
+class Reply(NamedTuple):
     result: Result
+    is_last: bool  # the worker ends after it, because it has lost its device
+
+
+_REPLIED = attrgetter(*[field.name for field in fields(Result)][1:])
+
+
+def reply(result: Result, is_last: bool) -> bytes:
+    """Without the task, which the runner has. Plain tuples are pickled ten times as fast."""
+    return pickle.dumps((is_last, *_REPLIED(result)))
 
 
 class Worker:
@@ -37,6 +48,8 @@ class Worker:
         self._output = self._files.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
         self.connection, remote = Pipe()
         self._files.enter_context(self.connection)
+        self._poll = select.poll()
+        self._poll.register(self.connection, select.POLLIN)
         self.jobs: deque[Job] = deque()
         self.is_ready = False
         environment = {
@@ -70,12 +83,31 @@ class Worker:
         return self._heartbeat.read().seconds_in_call > self._timeout
 
     @property
+    def has_message(self) -> bool:
+        """Or has closed its end."""
+        return bool(self._poll.poll(0))
+
+    @property
     def has_ended(self) -> bool:
         return self._process.poll() is not None
 
     def assign(self, jobs: list[Job]) -> None:
         self.jobs += jobs
-        self._send([(job.task, job.fills) for job in jobs])
+        self._send([(task.text, task.driver, task.program, fills) for _, task, fills in jobs])
+
+    def allow(self, cores: int) -> None:
+        """From now on, it may spread the reference of a large case over so many."""
+        self._heartbeat.allow(cores)
+
+    def receive(self) -> object:
+        """Its next message, or None if it has died or hung."""
+        try:
+            message = self.connection.recv() if self.has_message else None
+        except (EOFError, ConnectionError):
+            return None
+        if isinstance(message, tuple):
+            return Reply(Result(self.jobs[0].task, *message[1:]), is_last=message[0])
+        return message
 
     def _send(self, message: object) -> None:
         with suppress(ConnectionError):  # its death is noticed when it is next read

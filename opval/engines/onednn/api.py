@@ -1,8 +1,7 @@
 """The declarations that opval needs from oneDNN's C API. The tests hold them to its headers."""
 
 import ctypes
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t, c_uint, c_void_p
 from functools import cached_property
 from typing import Any
@@ -238,6 +237,17 @@ class Unimplemented(Unsupported):
     """oneDNN knows of such problems, but has no kernel for this one."""
 
 
+class Owned:
+    def __init__(self, handle: Handle, destroy: Callable[[Handle], object]) -> None:
+        self._handle, self._destroy = handle, destroy
+
+    def __enter__(self) -> Handle:
+        return self._handle
+
+    def __exit__(self, *_: object) -> None:
+        self._destroy(self._handle)
+
+
 class Api:
     """The functions by their names less `dnnl_`, bound on first use. A bad status raises."""
 
@@ -265,15 +275,11 @@ class Api:
             raise Unimplemented("oneDNN has no implementation")
         raise LibraryError(f"{function.__name__} returned {self.status2str(status).decode()}")
 
-    @contextmanager
-    def created(self, kind: str, create: str, *arguments: Any) -> Iterator[Handle]:
+    def created(self, kind: str, create: str, *arguments: Any) -> "Owned":
         """A new object, which `dnnl_<kind>_destroy` frees on exit."""
         handle = Handle()
-        getattr(self, create)(ctypes.byref(handle), *arguments)
-        try:
-            yield handle
-        finally:
-            getattr(self, f"{kind}_destroy")(handle)
+        getattr(self, create)(handle, *arguments)
+        return Owned(handle, getattr(self, f"{kind}_destroy"))
 
     @cached_property
     def release(self) -> tuple[int, int, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache
 from typing import Any
 
 from opval.engines.onednn.api import CONSTANTS, Dims, Handle
@@ -32,6 +33,7 @@ _FIRST_RELEASE = {
 }
 
 
+@cache
 def argument_number(role: str) -> int:
     plain = role.removeprefix("diff_")
     return CONSTANTS[f"ARG_{role.removesuffix(plain)}{_SPELLINGS.get(plain, plain)}".upper()]

@@ -254,7 +254,7 @@ class FusedCase(Case):
             shape = (*shape[:-2], *(-(-size // group) for size, group in sizes))
         tensors[f"{role}_{kind}"] = Tensor(shape, quantity.format or format)
 
-    @property
+    @cached_property
     def result_format(self) -> Format:
         """Of `dst`, or in a backward pass of the first gradient."""
         return next(t.format for t in self.tensors.values() if Access.WRITE in t.access)

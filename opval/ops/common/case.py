@@ -134,12 +134,12 @@ class Case:
         """Outputs that are computed in place, each with the input whose memory it takes."""
         return {}
 
-    @property
+    @cached_property
     def is_empty(self) -> bool:
         """Whether there is nothing to compute, so that only the guards can be checked."""
         return not any(t.size for t in self.tensors.values() if Access.WRITE in t.access)
 
-    @property
+    @cached_property
     def working_elements(self) -> int:
         """How many elements checking it holds at once."""
         return sum(tensor.size for tensor in self.tensors.values())

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, pick
 from opval.numerics.formats import F32, Array
+from opval.numerics.masks import every, some
 from opval.numerics.rounding import UNIT
 from opval.ops.common.case import Case
 from opval.reference.common.functions import LIBM_UNITS
@@ -26,16 +27,19 @@ _TO_OVERFLOW = 2.0**896
 _HEADROOM = 2.0**28
 # Up to this many terms, the bound exceeds what they could lose even if all rounded one way.
 _FEW = 25
+# Beyond this many, what only same-sign terms lose is too much to allow to a neighbouring sum.
+_LONG = 2**14
 
 Axes = tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Ball:
     """Each operation adds one f32 rounding. A radius that is not finite allows anything."""
 
-    mid: Array
-    radius: Array | float = 0.0
+    __slots__ = ("_size", "mid", "radius")
+
+    def __init__(self, mid: Array, radius: Array | float = 0.0, size: Array | None = None) -> None:
+        self.mid, self.radius, self._size = mid, radius, size
 
     @staticmethod
     def load(trial: Trial[Case], inputs: Inputs, role: str, index: Index | None = None) -> Ball:
@@ -45,41 +49,57 @@ class Ball:
             return Ball(values, UNIT * np.abs(values))
         return Ball(values, format.min_normal if format in trial.arithmetic.flushes else 0.0)
 
+    @staticmethod
+    def joined(parts: Iterable[Ball]) -> Ball:
+        """Flat, one after the other."""
+        mids, radii = zip(*((part.mid, part._radii) for part in parts), strict=True)
+        return Ball(np.concatenate(mids, None), np.concatenate(radii, None))
+
+    @property
+    def size(self) -> Array:
+        """The absolute values, which one step works out for the next."""
+        if self._size is None:
+            self._size = np.abs(self.mid)
+        return self._size
+
     def rounded(self, units: float = 1, headroom: float = 1) -> Ball:
-        error = np.abs(self.mid)
-        error *= _TO_OVERFLOW * headroom
-        error *= units * UNIT / (_TO_OVERFLOW * headroom)
-        error += self.radius + F32.min_normal
-        return Ball(self.mid, error)
+        return _rounded(self.mid, [self.radius], units, headroom, self._size)
 
     def widened(self, radius: Array | float) -> Ball:
-        return Ball(self.mid, self.radius + radius)
+        return Ball(self.mid, self.radius + radius, self._size)
 
     def moved(self, move: Callable[[Array], Array]) -> Ball:
         """With its elements rearranged, as by a reshape."""
         if isinstance(self.radius, float):
             return Ball(move(self.mid), self.radius)
-        return Ball(move(self.mid), move(np.broadcast_to(self.radius, self.mid.shape)))
+        return Ball(move(self.mid), move(self._radii))
+
+    @property
+    def _radii(self) -> Array:
+        radius = np.asarray(self.radius)
+        return radius if radius.shape == self.mid.shape else np.broadcast_to(radius, self.mid.shape)
 
     def __add__(self, other: Ball | float) -> Ball:
         other = _ball(other)
-        return Ball(self.mid + other.mid, self.radius + other.radius).rounded()
+        return _rounded(self.mid + other.mid, [self.radius, other.radius])
 
     def __sub__(self, other: Ball) -> Ball:
-        return Ball(self.mid - other.mid, self.radius + other.radius).rounded()
+        return _rounded(self.mid - other.mid, [self.radius, other.radius])
 
     def __mul__(self, other: Ball | float) -> Ball:
         # In another order, a product of several factors may overflow on the way.
         headroom, other = _HEADROOM if isinstance(other, Ball) else 1, _ball(other)
         # Or a tiny factor may underflow before it meets a huge one.
-        mine, theirs = self.radius + F32.min_normal, other.radius + F32.min_normal
-        size = np.abs(self.mid)
-        radius = mine * ((size if other is self else np.abs(other.mid)) + theirs) + size * theirs
-        return Ball(self.mid * other.mid, radius).rounded(headroom=headroom)
+        mine = self.radius + F32.min_normal
+        if other is self:
+            return _rounded(np.square(self.mid), [(2 * self.size + mine) * mine], 1, headroom)
+        theirs = other.radius + F32.min_normal
+        errors = [(other.size + theirs) * mine, self.size * theirs]
+        return _rounded(self.mid * other.mid, errors, 1, headroom)
 
     def __truediv__(self, count: Array | float) -> Ball:
         """By an exact number, or by way of its rounded reciprocal."""
-        return Ball(self.mid / count, self.radius / count).rounded(2)
+        return _rounded(self.mid / count, [self.radius / count], 2)
 
     def power(self, exponent: float, units: float = 2 * LIBM_UNITS) -> Ball:
         """Of values that cannot be negative."""
@@ -92,38 +112,68 @@ class Ball:
 
     def exp(self) -> Ball:
         mid = np.exp(self.mid)
-        argument = self.radius + UNIT * np.fmin(np.abs(self.mid), 200)  # a change of base rounds
+        argument = self.radius + UNIT * np.fmin(self.size, 200)  # a change of base rounds
         return Ball(mid, mid * np.expm1(argument)).rounded(LIBM_UNITS)
 
     def sum(self, axes: Axes, distinct: float = np.inf) -> Ball:
         """In any order. Terms that take few `distinct` values round the same way many times."""
         count = prod(self.mid.shape[axis] for axis in axes)
-        total = self.mid.sum(axes, keepdims=True)
-        sizes = np.square(self.mid)
-        length = np.sqrt(sizes.sum(axes, keepdims=True))
+        total, length = add_up(axes, self.mid), np.sqrt(add_up(axes, self.mid, self.mid))
+        size = np.abs(total)
         trend = TREND * count**0.5 + count * min(0.5, 2 / distinct**0.5)
-        radius = UNIT * (min(count, WANDER) * count**0.5 * length + trend * np.abs(total))
-        if count > _FEW and (np.abs(total) >= length).any():
+        radius = UNIT * (min(count, WANDER) * count**0.5 * length + trend * size)
+        if count > _FEW and some(is_one_sided := size >= length):
             # Where most terms have one sign, those near the sum's last bit all lose the same way.
-            losses = np.square(2 * UNIT * total) / np.abs(self.mid, out=sizes)
-            radius += np.fmin(sizes, losses, out=losses).sum(axes, keepdims=True)
+            losses = np.square(2 * UNIT * total) / self.size
+            lost = add_up(axes, np.fmin(self.size, losses, out=losses))
+            np.add(radius, lost, out=radius, where=is_one_sided | (count <= _LONG))
         # No partial sum can be longer than this, so only here can one overflow.
         radius += 0 * (length * (count**0.5 * _TO_OVERFLOW))
         if isinstance(self.radius, float):
-            return Ball(total, radius + count * self.radius)
-        inherited = np.broadcast_to(self.radius, self.mid.shape).sum(axes, keepdims=True)
-        return Ball(total, radius + inherited)
+            return Ball(total, radius + count * self.radius, size)
+        return Ball(total, radius + add_up(axes, self._radii), size)
 
     def interval(self, exact: bool = False) -> Interval:
         """`exact`: the caller knows that no step has rounded."""
         if exact:
             return Interval.point(self.mid)
-        is_bounded = np.isfinite(self.mid + self.radius)
-        if is_bounded.all():
-            return Interval(self.mid - self.radius, self.mid + self.radius)
+        high = self.mid + self.radius
+        is_bounded = np.isfinite(high)
+        if every(is_bounded):
+            return Interval(self.mid - self.radius, high)
         bounded = Interval.point(self.mid).widened(np.where(is_bounded, self.radius, 0))
         # A formula may reach an infinity, or turn it into NaN on the way.
         return bounded.or_nan(np.isinf(self.mid)).freed(~is_bounded & np.isfinite(self.mid))
+
+
+def _rounded(
+    mid: Array,
+    errors: Sequence[Array | float],
+    units: float = 1,
+    headroom: float = 1,
+    size: Array | None = None,
+) -> Ball:
+    """With `errors`, and `units` roundings of its own."""
+    size = np.abs(mid) if size is None else size
+    radius = size * (_TO_OVERFLOW * headroom)
+    radius *= units * UNIT / (_TO_OVERFLOW * headroom)
+    least: Array | float = F32.min_normal
+    for error in errors:  # those that broadcast share one pass
+        if isinstance(error, float) or error.size < radius.size:
+            least = least + error
+        else:
+            radius += error
+    radius += least
+    return Ball(mid, radius, size)
+
+
+def add_up(axes: Axes, *factors: Array) -> Array:
+    """The sums of their products along `axes`, which are kept. Quicker than `sum`."""
+    shape = factors[0].shape
+    kept = [axis for axis in range(len(shape)) if not (axis in axes or axis - len(shape) in axes)]
+    operands: list[Any] = [part for factor in factors for part in (factor, range(len(shape)))]
+    sums: Array = np.einsum(*operands, kept)
+    return sums.reshape([n if axis in kept else 1 for axis, n in enumerate(shape)])
 
 
 def _ball(value: Ball | float) -> Ball:

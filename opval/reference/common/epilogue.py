@@ -9,6 +9,7 @@ import numpy as np
 from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, pick
 from opval.numerics.formats import F32, S32, Array
+from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT, round_to
 from opval.ops.common.attributes import FusedCase, Operation, Sum
 from opval.ops.common.case import Case
@@ -23,6 +24,7 @@ _DRIFT = 4.2
 # One each for the scales, the bias and the step after them.
 SPARE_ROUNDINGS = 3
 _LARGEST_S32_IN_F32 = 2**31 - 128
+_RELU = Function("relu")
 
 
 class Epilogue:
@@ -85,7 +87,7 @@ class Epilogue:
             value = self._add_term(value, self.load("bias"), additions)
         for position, step in enumerate(steps):
             value = self.staged(self.rounded(value))
-            self._has_room &= step == Function("relu")
+            self._has_room &= step == _RELU
             if isinstance(step, Sum):
                 value = self._add_term(value, self._old_output(step), 0 if position else additions)
             elif isinstance(step, Operation):
@@ -104,8 +106,8 @@ class Epilogue:
         is_plain = not (steps or self._case.quantities or "bias" in self._inputs)
         value = self._store(value, in_f32=not (integral and is_plain))
         # Other steps round, or approximate, every element the same way.
-        unbiased &= all(step == Function("relu") for step in steps)
-        return replace(value, unbiased=True) if unbiased else value
+        unbiased &= all(step == _RELU for step in steps)
+        return Interval(value.low, value.high, value.nan_allowed, True) if unbiased else value
 
     def _store(self, value: Interval, in_f32: bool) -> Interval:
         format = self._case.tensors[self._role].format
@@ -125,7 +127,7 @@ class Epilogue:
             return self._operate("add", value, term.settled())
         roundings = min(additions, _DRIFT * additions**0.5) + SPARE_ROUNDINGS
         term = term.widened(roundings * UNIT * term.magnitude)
-        if np.isfinite(term.low).all():
+        if every(np.isfinite(term.low)):
             total = Interval(value.low + term.low, value.high + term.high, value.nan_allowed)
         else:
             total = self._operate("add", value, term)
@@ -185,7 +187,7 @@ def _joined(value: Interval, others: Iterable[Array]) -> Interval:
 
 
 def _are_powers_of_two(values: Array) -> bool:
-    return bool((np.abs(np.frexp(values)[0]) == 0.5).all())
+    return every(np.abs(np.frexp(values)[0]) == 0.5)
 
 
 def _is_coarse(term: Interval) -> bool:

@@ -1,7 +1,7 @@
 """Data for element-wise operands, and for the tensors that attributes add to a case."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from opval.numerics.draw import Draw, extremes, tiny_values
 from opval.numerics.formats import Array, Format
 from opval.ops.common.attributes import FusedCase, Operation
 from opval.ops.common.case import Access
-from opval.reference.common.trial import Trial
+from opval.reference.common.shelf import drawn_once
+from opval.reference.common.trial import Source, Trial
 from opval.results import Fill
 
 # Specials are sparse; more than this many in one tensor show nothing new.
@@ -21,7 +22,7 @@ def is_byte(format: Format) -> bool:
     return not format.is_float and format.bits <= 8
 
 
-def varied(draw: Draw, narrow: bool = False) -> Array:
+def _varied(draw: Draw, narrow: bool) -> Array:
     """Mostly ordinary values, the rest from the whole range (less of it if `narrow`)."""
     format = draw.format
     if not format.is_float:
@@ -43,12 +44,19 @@ def draw_elementwise(
     trial: Trial[FusedCase], role: str, specials: Sequence[float] = (), pool: Sequence[float] = ()
 ) -> Array:
     """Beyond the exact fill, ordinary values come from `pool` if there is one."""
-    draw = trial.draw(role)
-    if trial.fill is Fill.EXACT:
-        return draw.choice([n for n in (-7, -4, -2, -1, 1, 2, 4, 7) if n >= draw.format.min])
     is_narrow = not trial.case.result_format.is_wide
-    values = draw.choice(pool) if pool else varied(draw, is_narrow)
-    if trial.fill is Fill.EDGE:
+    return _elementwise(trial.source(role), is_narrow, tuple(specials), tuple(pool))
+
+
+@drawn_once
+def _elementwise(
+    source: Source, is_narrow: bool, specials: Sequence[float], pool: Sequence[float]
+) -> Array:
+    draw = source.draw()
+    if source.fill is Fill.EXACT:
+        return draw.choice([n for n in (-7, -4, -2, -1, 1, 2, 4, 7) if n >= draw.format.min])
+    values = draw.choice(pool) if pool else draw.in_pieces(partial(_varied, narrow=is_narrow))
+    if source.fill is Fill.EDGE:
         listed = [*extremes(draw.format), *tiny_values(draw.format), *specials]
         draw.sprinkle(values, listed, min(values.size // 4, MOST_SPECIALS))
     return values
@@ -68,29 +76,35 @@ def draw_summed(
     `distinct` asks for many different values even in the exact fill. Floats are multiplied by
     `gain`, and magnitudes stay below about `limit`.
     """
-    draw = trial.draw(role)
-    format = draw.format
+    return _summed(trial.source(role), trial.case.result_format, terms, distinct, gain, limit)
+
+
+@drawn_once
+def _summed(
+    source: Source, result: Format, terms: int, distinct: bool, gain: float, limit: float
+) -> Array:
+    draw, format, fill = source.draw(), source.format, source.fill
     values: Array
-    if trial.fill is Fill.EXACT and not distinct:
+    if fill is Fill.EXACT and not distinct:
         values = draw.small() * gain if format.is_float else draw.small()
     elif format.is_float:
         # Each channel has a size of its own, within what the result's type can show.
-        reach = 16 if format.is_wide and trial.case.result_format.is_wide and gain == 1 else 2
-        sizes = gain * wanted_magnitude(trial.case) / 2 * draw.spread(reach, 1 / 2, axis=1)
+        reach = 16 if format.is_wide and result.is_wide and gain == 1 else 2
+        sizes = gain * _magnitude_for(result) / 2 * draw.spread(reach, 1 / 2, axis=1)
         values = draw.reals()
         values *= np.minimum(sizes, min(limit, format.max / 2))
     else:
-        reach = max(1, int(min(limit, 2**20, format.max + 1, 2 * trial.case.result_format.max)))
+        reach = max(1, int(min(limit, 2**20, format.max + 1, 2 * result.max)))
         values = draw.integers(max(format.min, -reach), min(format.max, reach))
         if distinct and terms > 16:  # or the extreme of a long run would always be the type's
             is_rare = draw.generator.random(draw.shape, np.float32) < 2 / terms
             values = np.where(is_rare, values, values // 4 + reach * (format.min == 0) // 4)
-    if limit < 3 and (trial.fill is Fill.EXACT or not format.is_float):
+    if limit < 3 and (fill is Fill.EXACT or not format.is_float):
         # Too many terms for the result's type: leave most of them 0.
         values *= draw.generator.random(draw.shape, np.float32) < (limit / 3) ** (
             1 + (format.min < 0)
         )
-    if trial.fill is Fill.EDGE:
+    if fill is Fill.EDGE:
         count = (values.size // terms + 3) // 6
         tiny = values.size // 8 if format.is_float else count
         draw.sprinkle(values, tiny_values(format), min(tiny, MOST_SPECIALS))
@@ -114,28 +128,31 @@ def fixed_gain(case: FusedCase) -> float:
 
 def wanted_magnitude(case: FusedCase) -> float:
     """One at which `dst` neither saturates nor rounds most results to zero."""
-    return 32.0 if is_byte(case.result_format) else _ORDINARY
+    return _magnitude_for(case.result_format)
+
+
+def _magnitude_for(result: Format) -> float:
+    return 32.0 if is_byte(result) else _ORDINARY
 
 
 def draw_zero_points(trial: Trial[FusedCase]) -> dict[str, Array]:
-    drawn = {}
-    for zero in trial.case.zero_points:
-        draw = trial.draw(f"{zero.role}_zero")
-        if zero.value is not None:
-            values = draw.choice([zero.value])
-        else:
-            format = trial.case.tensors[zero.role].format
-            reach = 16 if format.bits > 4 else 2
-            values = (
-                draw.small(signed=True)
-                if trial.fill is Fill.EXACT
-                else draw.integers(-reach, reach)
-            )
-            if format.min == 0:
-                values += int(format.max + 1) // 2
-            values = np.clip(values, int(draw.format.min), int(draw.format.max))
-        drawn[f"{zero.role}_zero"] = values
-    return drawn
+    return {
+        role: _zero_point(trial.source(role), zero.value, trial.case.tensors[zero.role].format)
+        for zero in trial.case.zero_points
+        for role in [f"{zero.role}_zero"]
+    }
+
+
+@drawn_once
+def _zero_point(source: Source, value: float | None, shifted: Format) -> Array:
+    draw = source.draw()
+    if value is not None:
+        return draw.choice([value])
+    reach = 16 if shifted.bits > 4 else 2
+    values = draw.small(signed=True) if source.fill is Fill.EXACT else draw.integers(-reach, reach)
+    if shifted.min == 0:
+        values += int(shifted.max + 1) // 2
+    return np.clip(values, int(draw.format.min), int(draw.format.max))
 
 
 def draw_attributes(trial: Trial[FusedCase], magnitude: float) -> dict[str, Array]:
@@ -155,41 +172,43 @@ def draw_attributes(trial: Trial[FusedCase], magnitude: float) -> dict[str, Arra
 
     data = draw_zero_points(trial)
     for scale in case.scales:
-        draw = trial.draw(f"{scale.role}_scale")
-        if scale.value is not None:
-            values = draw.choice([scale.value])
-        elif trial.fill is Fill.EXACT:
-            values = draw.choice([0.5, 1, 2]) * _nearest_power(min(gains.get(scale.role, 1), 1))
-        else:
-            values = np.abs(draw.reals()) * gains[scale.role]
-        data[f"{scale.role}_scale"] = np.sign(values) * np.clip(
-            np.abs(values), draw.format.min_normal, draw.format.max
-        )
+        role = f"{scale.role}_scale"
+        gain = gains.get(scale.role, 1) if scale.value is None else 1
+        data[role] = _scale(trial.source(role), scale.value, gain)
     for position, step in enumerate(case.post_ops):
         if isinstance(step, Operation):
             size = 1 if step.name in ("mul", "div", "prelu") else magnitude
-            data[f"post{position}"] = _draw_term(trial, f"post{position}", size)
+            data[f"post{position}"] = _term(trial.source(f"post{position}"), size)
     for role in ("bias", "dst"):
-        if role in case.tensors.keys() - case.aliases and Access.READ in case.tensors[role].access:
-            data[role] = _draw_term(trial, role, magnitude)
+        tensor = case.tensors.get(role)
+        if tensor and Access.READ in tensor.access and role not in case.aliases:
+            data[role] = _term(trial.source(role), magnitude)
     return data
 
 
-def _nearest_power(value: float) -> float:
-    return float(2.0 ** np.round(np.log2(value)))
+@drawn_once
+def _scale(source: Source, value: float | None, gain: float) -> Array:
+    draw, format = source.draw(), source.format
+    if value is not None:
+        values = draw.choice([value])
+    elif source.fill is Fill.EXACT:
+        values = draw.choice([0.5, 1, 2]) * float(2.0 ** np.round(np.log2(min(gain, 1))))
+    else:
+        values = np.abs(draw.reals()) * gain
+    return np.asarray(np.sign(values) * np.clip(np.abs(values), format.min_normal, format.max))
 
 
-def _draw_term(trial: Trial[FusedCase], role: str, magnitude: float) -> Array:
-    draw = trial.draw(role)
-    format = draw.format
-    if trial.fill is Fill.EXACT:
+@drawn_once
+def _term(source: Source, magnitude: float) -> Array:
+    draw, format = source.draw(), source.format
+    if source.fill is Fill.EXACT:
         return draw.small()
     if format.is_float:
         values = draw.reals() * min(magnitude, format.max / 4)
     else:
         reach = max(2 * magnitude, 3)
         values = draw.integers(max(format.min, -reach), min(format.max, reach))
-    if trial.fill is Fill.EDGE:
+    if source.fill is Fill.EDGE:
         listed = [*extremes(format), *tiny_values(format)]
         draw.sprinkle(values, listed, min(values.size // 8, MOST_SPECIALS))
     return values

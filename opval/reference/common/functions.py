@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from math import erfc
 
 import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Accuracy, Arithmetic
 from opval.numerics.formats import F32, Array
+from opval.numerics.masks import select, some
 from opval.numerics.rounding import UNIT
 from opval.ops.common.functions import Function
 from opval.reference.common.operators import operate
@@ -16,6 +18,8 @@ from opval.reference.common.operators import operate
 # Roundings that one exp, log or tanh may cost: 4 ULP, as vector math libraries promise.
 LIBM_UNITS = 8
 _COMPOSED_UNITS = 3 * LIBM_UNITS
+_FEW = 4096
+_ACCURATE = Accuracy()
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,15 @@ class Curve:
 
 
 def normal_cdf(x: Array) -> Array:
+    if x.size <= _FEW:  # SciPy takes as long to import as this does on a million values
+        return np.fromiter(map(erfc, (x * -(0.5**0.5)).flat), float).reshape(x.shape) / 2
     from scipy.special import ndtr
 
     return np.asarray(ndtr(x))
 
 
 def _relu(x: Array, slope: float) -> Array:
-    return np.asarray(np.where(x < 0, slope * x, x) if slope else np.maximum(x, 0))
+    return np.asarray(select(x < 0, slope * x, x) if slope else np.maximum(x, 0))
 
 
 def logistic(x: Array) -> Array:
@@ -86,7 +92,7 @@ def _curve(function: Function) -> Curve:
             return Curve(lambda x: np.clip(x, alpha, beta))
         case "elu":
             return Curve(
-                lambda x: np.where(x > 0, x, alpha * np.expm1(x)),
+                lambda x: select(x > 0, x, alpha * np.expm1(x)),
                 units=2,
                 slack=lambda x: LIBM_UNITS * UNIT * abs(alpha) * (x <= 0),
                 turn=0,
@@ -122,19 +128,20 @@ def _follow(function: Function, x: Interval, arithmetic: Arithmetic) -> Interval
     curve = _curve(function)
     points = list(x.ends)
     turn = curve.turn
-    if turn is not None and not x.is_point and ((x.low < turn) & (turn < x.high)).any():
+    if turn is not None and not x.is_point and some((x.low < turn) & (turn < x.high)):
         points.append(np.clip(turn, x.low, x.high))
     values = [curve.value(point) for point in points]
     result = Interval.hull(values)
-    declared = arithmetic.accuracy.get(function.name, Accuracy())
-    if curve.units or declared != Accuracy():
+    declared = arithmetic.accuracy.get(function.name, _ACCURATE)
+    if curve.units or declared != _ACCURATE:
         relative = curve.units * UNIT + declared.relative
         absolute = curve.units * F32.min_subnormal + declared.absolute
         slack = np.fmax(reduce(np.fmax, map(curve.slack, x.ends)), 0)
         result = result.widened(relative * result.magnitude + (slack + absolute))
     if curve.is_gated:
         for point, value in zip(x.ends, values, strict=False):
-            result = result.or_nan(np.isinf(point) & (value == 0))
+            if some(is_infinite := np.isinf(point)):
+                result = result.or_nan(is_infinite & (value == 0))
     return result.freed(x.nan_allowed)
 
 

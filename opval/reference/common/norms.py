@@ -6,11 +6,13 @@ from math import prod
 
 import numpy as np
 
-from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks
+from opval.numerics.blocks import BLOCK_ELEMENTS, PIECE_ELEMENTS, Index, blocks, pick
 from opval.numerics.draw import extremes, tiny_values
 from opval.numerics.formats import Array
 from opval.numerics.layout import Shape
+from opval.numerics.masks import select
 from opval.numerics.rounding import UNIT, fit
+from opval.numerics.threads import for_each, in_order
 from opval.ops.common.functions import Function
 from opval.ops.common.norms import NormCase
 from opval.reference.common.ball import Ball, distinct_values
@@ -91,11 +93,17 @@ def _draw_statistics(trial: Trial[NormCase], src: Array) -> dict[str, Array]:
         return {}
     parts = _in_parts(case, fit(src, case.dtype[0]).astype(np.float32, copy=False))
     covered, shape = tuple(range(1, parts.ndim, 2)), case.tensors["variance"].shape
-    mean = parts.mean(covered, np.float64, keepdims=True).astype(np.float32) * (
-        "M" not in case.flags
-    )
-    variance = np.square(parts - mean).mean(covered, np.float64).reshape(shape)
-    mean = mean.reshape(shape)
+    mean, variance = np.zeros((2, *(1 if at % 2 else n for at, n in enumerate(parts.shape))))
+
+    def measure(index: Index) -> None:
+        values = parts[index]
+        if "M" not in case.flags:
+            pick(mean, index)[...] = values.mean(covered, np.float64, keepdims=True)
+            values = values - pick(mean, index).astype(np.float32)
+        pick(variance, index)[...] = np.square(values).mean(covered, np.float64, keepdims=True)
+
+    for_each(measure, blocks(parts.shape, covered, PIECE_ELEMENTS))
+    mean, variance = mean.astype(np.float32).reshape(shape), variance.reshape(shape)
     if "G" in case.flags:  # unlike src's own, so that a kernel that computes them again fails
         noise = trial.draw("variance")
         variance = (variance + np.square(mean) / 64) * np.abs(noise.reals())
@@ -117,7 +125,7 @@ class _Normalised:
             mean = self._load("mean", case.statistics_view) if given else _mean(case, src, distinct)
             self.statistics["mean"] = mean
             # x * a + (b - mean * a) rounds at the size of the mean, not of the difference.
-            centred = src - mean.widened(3 * UNIT * np.abs(mean.mid)).moved(spread)
+            centred = src - mean.widened(3 * UNIT * mean.size).moved(spread)
         if given:
             variance = self._load("variance", case.statistics_view)
         else:
@@ -140,7 +148,7 @@ class _Normalised:
         case, result = self._trial.case, self.scaled(self.values)
         if "H" in case.flags:
             shift = self._load("shift", case.parameter_view)
-            result = result + shift.widened(UNIT * np.abs(shift.mid))
+            result = result + shift.widened(UNIT * shift.size)
         return result + self._load("src1", case.shape) if "A" in case.flags else result
 
 
@@ -150,10 +158,10 @@ def _incoming(trial: Trial[NormCase], inputs: Inputs, index: Index) -> Ball:
     if not case.has_relu:
         return gradient
     result = _Normalised(trial, inputs, index, given="G" in case.flags).before_relu()
-    is_unsure = ~(np.abs(result.mid) > result.radius)
+    is_unsure = ~(result.size > result.radius)
     # The product also lets a masked NaN or Inf through, as a kernel that multiplies would.
-    doubt = np.abs(gradient.mid) * is_unsure + gradient.radius
-    return Ball(np.where(result.mid > 0, gradient.mid, 0), doubt)
+    doubt = gradient.size * is_unsure + gradient.radius
+    return Ball(select(result.mid > 0, gradient.mid), doubt)
 
 
 def _expect_backward(
@@ -161,52 +169,47 @@ def _expect_backward(
 ) -> Iterator[Expectation]:
     case, spread = trial.case, partial(_per_element, trial.case)
     across = [axis for axis in range(len(case.shape)) if axis != case.channel_axis]
-    # Each block of the sums over all else, for the gradients of scale and shift.
-    sums: dict[str, list[Ball]] = {r: [] for r in ("diff_scale", "diff_shift") if r in case.tensors}
+    # The gradients of scale and shift are sums over all else.
+    summed = [role for role in ("diff_scale", "diff_shift") if role in case.tensors]
     # In batch norm, both kinds of sum can use the same blocks.
     is_one_walk = set(covered) <= set(across)
 
-    def add_up(gradient: Ball, normalised: _Normalised) -> None:
-        for role, parts in sums.items():
-            terms = gradient * normalised.values if role == "diff_scale" else gradient
-            parts.append(terms.sum(tuple(across)))
+    def load(index: Index) -> tuple[Ball, _Normalised]:
+        return _incoming(trial, inputs, index), _Normalised(trial, inputs, index, given=True)
 
-    for index in blocks(case.shape, whole=across if is_one_walk and sums else covered):
-        gradient, normalised = (
-            _incoming(trial, inputs, index),
-            _Normalised(trial, inputs, index, True),
-        )
-        if is_one_walk:
-            add_up(gradient, normalised)
-        if "A" in case.flags:
-            yield (
-                "diff_src1",
-                index,
-                Epilogue(trial, inputs, index, "diff_src1").finish(gradient.interval()),
-            )
+    def add_up(gradient: Ball, normalised: _Normalised) -> list[Ball]:
+        terms = (gradient * normalised.values if r == "diff_scale" else gradient for r in summed)
+        return [each.sum(tuple(across)) for each in terms]
+
+    def of_block(index: Index) -> tuple[list[Expectation], list[Ball]]:
+        gradient, normalised = load(index)
         result = weighted = normalised.scaled(gradient)
         if "G" not in case.flags:
             result -= normalised.values * _mean(case, weighted * normalised.values).moved(spread)
             if "M" not in case.flags:
                 result -= _mean(case, weighted).moved(spread)
         # The terms may be added in another order, and be scaled before or after.
-        result = result.widened(4 * UNIT * np.abs(weighted.mid)) * normalised.inverse_deviation
-        yield (
-            "diff_src",
-            index,
-            Epilogue(trial, inputs, index, "diff_src").finish(result.interval()),
-        )
-    # Narrower than a few cache lines, a block of columns would fetch mostly what it does not use.
-    columns = 32 * prod(case.shape[:-1]) * (case.channel_axis == len(case.shape) - 1)
-    for index in (
-        blocks(case.shape, across, max(columns, BLOCK_ELEMENTS)) if sums and not is_one_walk else ()
-    ):
-        add_up(_incoming(trial, inputs, index), _Normalised(trial, inputs, index, given=True))
-    for role, parts in sums.items():
-        mid = np.concatenate([part.mid for part in parts], None)
-        radius = np.concatenate([np.asarray(part.radius) for part in parts], None)
+        result = result.widened(4 * UNIT * weighted.size) * normalised.inverse_deviation
+        outputs = {"diff_src1": gradient} if "A" in case.flags else {}
+        expectations: list[Expectation] = [
+            (role, index, Epilogue(trial, inputs, index, role).finish(ball.interval()))
+            for role, ball in (outputs | {"diff_src": result}).items()
+        ]
+        return expectations, add_up(gradient, normalised) if is_one_walk else []
+
+    sums = []
+    whole = across if is_one_walk and summed else covered
+    for expectations, parts in in_order(of_block, blocks(case.shape, whole)):
+        yield from expectations
+        sums.append(parts)
+    if summed and not is_one_walk:
+        # Narrower than a cache line, a block of columns would fetch mostly what it does not use.
+        least = 16 * prod(case.shape[:-1]) * (case.channel_axis == len(case.shape) - 1)
+        columns = blocks(case.shape, across, max(least, BLOCK_ELEMENTS))
+        sums = list(in_order(lambda index: add_up(*load(index)), columns))
+    for role, *parts in zip(summed, *sums, strict=True):
         is_exact = role == "diff_shift" and trial.fill is Fill.EXACT and not case.has_relu
-        yield expect_whole(trial, role, Ball(mid, radius).interval(is_exact))
+        yield expect_whole(trial, role, Ball.joined(parts).interval(is_exact))
 
 
 def expect(trial: Trial[NormCase], inputs: Inputs) -> Iterator[Expectation]:
@@ -218,14 +221,17 @@ def expect(trial: Trial[NormCase], inputs: Inputs) -> Iterator[Expectation]:
         return
     written = [role for role in ("mean", "variance") if role in case.tensors and role not in inputs]
     statistics = {role: np.empty((2, *view)) for role in written}
-    for index in blocks(case.shape, whole=covered):
+
+    def of_block(index: Index) -> Expectation:
         normalised = _Normalised(trial, inputs, index, given="G" in case.flags)
-        value, epilogue = normalised.before_relu().interval(), Epilogue(trial, inputs, index)
-        if case.has_relu:
-            value = evaluate(Function("relu"), value, trial.arithmetic)
-        yield "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
         for role, (mid, radius) in statistics.items():
             ball = normalised.statistics[role]
             mid[index], radius[index] = ball.mid, ball.radius
+        value, epilogue = normalised.before_relu().interval(), Epilogue(trial, inputs, index)
+        if case.has_relu:
+            value = evaluate(Function("relu"), value, trial.arithmetic)
+        return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
+
+    yield from in_order(of_block, blocks(case.shape, whole=covered))
     for role, (mid, radius) in statistics.items():
         yield expect_whole(trial, role, Ball(mid, radius).interval())

@@ -7,6 +7,7 @@ import numpy as np
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.formats import F32, Array
+from opval.numerics.masks import every, select, some
 
 _OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "add": np.add,
@@ -39,12 +40,13 @@ def _keeps_order(name: str, operand: Interval) -> bool:
     if not operand.is_point or operand.low.size > _FEW or operand.nan_allowed is not None:
         return False
     least = 0 if name in ("mul", "div") else -np.inf
-    return bool(least < operand.low.min() and operand.low.max() < np.inf)
+    values = operand.low.item() if operand.low.size == 1 else operand.low
+    return every(np.asarray((least < values) & (values < np.inf)))
 
 
 def _prelu(x: Interval, slopes: Interval, arithmetic: Arithmetic) -> Interval:
     points = [*x.ends] if x.is_point else [*x.ends, np.clip(0, x.low, x.high)]
-    corners = [np.where(at > 0, at, at * slope) for at in points for slope in slopes.ends]
+    corners = [select(at > 0, at, at * slope) for at in points for slope in slopes.ends]
     # As max(x, 0) + slope * min(x, 0), it multiplies a slope by 0 where x is positive.
     is_unsure = ~np.isfinite(slopes.low) & (x.high >= 0)
     if "prelu" in arithmetic.drops_nan:
@@ -65,7 +67,7 @@ def extreme(
     result, is_nan = Interval.hull(ends), np.isnan(values.low)
     if arithmetic.extremes_start_finite:
         result = result.freed(ends[0] == start)
-    if not is_nan.any():
+    if not some(is_nan):
         return result
     has_nan = np.asarray(np.isnan(arrange(values.low)).any(axes))
     return (

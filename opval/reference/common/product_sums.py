@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import frexp
-from typing import TypeVar
+from math import frexp, prod
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from opval.judge.interval import Interval
 from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks, pick
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
+from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
 from opval.ops.common.products import ProductCase
-from opval.reference.common.ball import TREND, WANDER, Ball
+from opval.reference.common.ball import TREND, WANDER, Ball, add_up
 from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole, per_element
 from opval.reference.common.shelf import AFTER_THE_SUM, Shelf, trial_key
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -21,6 +22,7 @@ from opval.results import Fill
 
 # The mean distance of a partial sum from its straight course, in sqrt(sum of squared terms).
 _EXCURSION = 2.5
+_TILE = 768
 
 P = TypeVar("P", bound=ProductCase)
 
@@ -60,46 +62,78 @@ def is_exact(trial: Trial[ProductCase]) -> bool:
     return is_whole or _sums_integers(trial.case)
 
 
+def sum_type(trial: Trial[ProductCase]) -> type[np.floating[Any]]:
+    """One in which the reference's sums are good enough."""
+    is_small = trial.fill is Fill.EXACT and is_exact(trial) and not trial.case.zero_points
+    return np.float32 if is_small else np.float64
+
+
 def powers(trial: Trial[ProductCase], factor: Array, axis: int) -> Array:
     """The sums along `axis` of the finite values' squares and fourth powers, stacked."""
     axis %= factor.ndim
-    sums = np.zeros((2, *factor.shape[:axis], 1, *factor.shape[axis + 1 :]))
-    for index in blocks(factor.shape, elements=4 * BLOCK_ELEMENTS):
-        squares = np.square(factor[index])
+
+    def of_block(index: Index) -> tuple[Index, Array, Array]:
+        squares = factor[index].astype(np.float64)
+        squares *= squares
         if trial.fill is Fill.EDGE:
             squares[~np.isfinite(squares)] = 0
-        for total in sums:
-            pick(total, index)[...] += squares.sum(axis, keepdims=True)
-            squares *= squares
+        return index, add_up((axis,), squares), add_up((axis,), squares, squares)
+
+    sums = np.zeros((2, *factor.shape[:axis], 1, *factor.shape[axis + 1 :]))
+    for index, *parts in in_order(of_block, blocks(factor.shape, elements=2 * BLOCK_ELEMENTS)):
+        for total, part in zip(sums, parts, strict=True):
+            pick(total, index)[...] += part
     return sums
 
 
 def multiply(trial: Trial[ProductCase], first: Array, second: Array) -> Sums:
+    """Tile by tile, so that neither factor is ever widened as a whole."""
+    (rows, depth), columns, kind = first.shape[-2:], second.shape[-1], sum_type(trial)
+    batch = np.broadcast_shapes(first.shape[:-2], second.shape[:-2])
+    values = np.empty((*batch, rows, columns), kind)
+
+    def of_tiles(tiles: Index) -> None:
+        *images, down, across = tiles
+        down, across = (slice(at.start * _TILE, at.stop * _TILE) for at in (down, across))
+        target = values[(*images, down, across)]
+        for start in range(0, depth, _TILE):
+            terms = slice(start, start + _TILE)
+            left = pick(first, (*images, down, terms)).astype(kind, copy=False)
+            right = pick(second, (*images, terms, across)).astype(kind, copy=False)
+            if start:
+                target += left @ right
+            else:
+                np.matmul(left, right, out=target)
+
+    grid = (*batch, -(-rows // _TILE), -(-columns // _TILE))
+    _, *sides = sorted(min(size, _TILE) for size in (rows, depth, columns))
+    for_each(of_tiles, blocks(grid, elements=_TILE**2 // prod(sides)))
     sizes = () if is_exact(trial) else (powers(trial, first, -1), powers(trial, second, -2))
-    return Sums(first @ second, first.shape[-1], *sizes)
+    return Sums(values, depth, *sizes)
 
 
 def _factor(trial: Trial[ProductCase], inputs: Inputs, role: str) -> Array:
-    """Less its zero point, in a type in which the reference's sums are good enough."""
-    case = trial.case
-    is_small = trial.fill is Fill.EXACT and is_exact(trial) and not case.zero_points
-    values: Array = inputs[role].astype(np.float32 if is_small else np.float64, copy=False)
+    """Less its zero point, and times a scale that cannot wait. Otherwise, in its own type."""
+    case, values = trial.case, inputs[role]
     if f"{role}_zero" in inputs:
-        values -= per_element(case, inputs, f"{role}_zero")
+        zero = per_element(case, inputs, f"{role}_zero")
+        values = values.astype(np.int32)
+        values -= zero.astype(np.int32)
     if case.is_folded(role):
-        values = values * per_element(case, inputs, f"{role}_scale").astype(values.dtype)
+        values = values.astype(sum_type(trial))
+        values *= per_element(case, inputs, f"{role}_scale").astype(values.dtype)
     return values
 
 
 def _shared_sums(
-    trial: Trial[P], inputs: Inputs, add_up: Callable[[Trial[P], Array, Array], Sums]
+    trial: Trial[P], inputs: Inputs, sums_of: Callable[[Trial[P], Array, Array], Sums]
 ) -> Sums:
     *roles, result = trial.case.product_roles
     factors = [inputs[role] for role in roles]
 
     def compute() -> tuple[Sums, list[Array]]:
         # The factors stay with their sums, so that no other array can take their identities.
-        return add_up(trial, *(_factor(trial, inputs, role) for role in roles)), factors
+        return sums_of(trial, *(_factor(trial, inputs, role) for role in roles)), factors
 
     if any(factor.flags.writeable for factor in factors):
         return compute()[0]
@@ -109,26 +143,34 @@ def _shared_sums(
 
 
 def expect_products(
-    trial: Trial[P], inputs: Inputs, add_up: Callable[[Trial[P], Array, Array], Sums]
+    trial: Trial[P], inputs: Inputs, sums_of: Callable[[Trial[P], Array, Array], Sums]
 ) -> Iterator[Expectation]:
     case = trial.case
     *roles, result = case.product_roles
     if all(inputs[role].size for role in roles) and case.tensors[result].size:
-        sums = _shared_sums(trial, inputs, add_up)
+        sums = _shared_sums(trial, inputs, sums_of)
     else:
         sums = Sums(np.zeros(case.tensors[result].shape), 0)
     integral, bound = _sums_integers(case), _Bound(trial, inputs, sums)
     is_whole = trial.fill is Fill.EXACT and _has_exact_scales(case)
     has_room = is_whole or (trial.fill is not Fill.EDGE and sums.first_powers is not None)
-    for index in blocks(sums.values.shape):
+
+    def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index, result, has_room)
         value = bound.interval(index)
         value = epilogue.scale(value, [role for role in roles if not case.is_folded(role)])
         additions = 0 if integral else sums.terms
-        yield result, index, epilogue.finish(value, additions=additions, integral=integral)
+        return result, index, epilogue.finish(value, additions=additions, integral=integral)
+
+    yield from in_order(of_block, blocks(sums.values.shape))
     if "diff_bias" in case.tensors:
-        gradient = Ball.load(trial, inputs, "diff_dst")
-        total = gradient.sum((0, *range(2, gradient.mid.ndim)))
+        shape = case.tensors["diff_dst"].shape
+        axes = (0, *range(2, len(shape)))
+
+        def of_channels(index: Index | None) -> Ball:
+            return Ball.load(trial, inputs, "diff_dst", index).sum(axes)
+
+        total = Ball.joined(in_order(of_channels, list(blocks(shape, axes)) or [None]))
         yield expect_whole(trial, "diff_bias", total.interval(exact=trial.fill is Fill.EXACT))
 
 

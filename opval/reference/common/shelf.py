@@ -2,11 +2,15 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from functools import wraps
+from math import prod
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from opval.reference.common.trial import Trial
+from opval.numerics.formats import Array
+from opval.reference.common.trial import Source, Trial
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 # These change how an engine goes about a case, and nothing of its inputs or its right answers.
 MANNER = frozenset(["layout", "stat_layout", "runtime", "threads"])
@@ -38,3 +42,23 @@ class Shelf(Generic[T]):
             self._used += size
         self._values.move_to_end(key)
         return self._values[key][0]
+
+
+_DRAWN: Shelf[Array] = Shelf(16 * 2**20)
+_ENTRY_BYTES = 1024  # beside its elements
+
+
+def drawn_once(
+    make: Callable[Concatenate[Source, P], Array],
+) -> Callable[Concatenate[Source, P], Array]:
+    """For a function of hashable arguments alone, as most of a batch's cases share tensors."""
+
+    @wraps(make)
+    def shared(source: Source, /, *arguments: P.args, **named: P.kwargs) -> Array:
+        size = 4 * prod(source.shape) + _ENTRY_BYTES
+        if size > 2**21:
+            return make(source, *arguments, **named)
+        key = make, source, arguments, *named.items()
+        return _DRAWN.get(key, size, lambda: make(source, *arguments, **named)).copy()
+
+    return shared

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.blocks import Index, pick
 from opval.numerics.draw import Draw
-from opval.numerics.formats import S32, Array
+from opval.numerics.formats import S32, Array, Format
+from opval.numerics.layout import Shape
 from opval.numerics.rounding import fit
 from opval.ops.common.case import Access, Case
 from opval.results import Fill
@@ -23,6 +24,18 @@ Inputs = Mapping[str, Array]
 Expectation = tuple[str, Index, Interval | Match]
 
 
+class Source(NamedTuple):
+    """All that one tensor's stream of random data depends on."""
+
+    key: str
+    fill: Fill
+    shape: Shape
+    format: Format
+
+    def draw(self) -> Draw:
+        return Draw(self.key, self.shape, self.format)
+
+
 @dataclass(frozen=True)
 class Trial(Generic[C_co]):
     case: C_co
@@ -31,9 +44,12 @@ class Trial(Generic[C_co]):
     arithmetic: Arithmetic
     repeat: int = 0  # above 0 for fresh data of the same kind
 
+    def source(self, role: str) -> Source:
+        key, tensor = f"{self.seed} {self.repeat} {self.fill!s} {role}", self.case.tensors[role]
+        return Source(key, self.fill, tensor.shape, tensor.format)
+
     def draw(self, role: str) -> Draw:
-        tensor = self.case.tensors[role]
-        return Draw(f"{self.seed} {self.repeat} {self.fill} {role}", tensor.shape, tensor.format)
+        return self.source(role).draw()
 
     def load(self, inputs: Inputs, role: str, index: Index) -> Interval:
         """A block of an input, as the engine may read it."""

@@ -1,0 +1,46 @@
+"""Spreading the blocks of a large tensor over the cores that no other worker is using.
+
+NumPy releases the GIL within a block. How work is cut up never depends on the number of cores, and
+so neither does any result.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# With more, they would only wait for the GIL.
+_MOST_THREADS = 8
+_LEAST_ITEMS = 4
+
+free_cores: ContextVar[Callable[[], int]] = ContextVar("free_cores", default=lambda: 1)
+
+
+def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, with threads working a few items ahead."""
+    items = list(items)
+    if len(items) < _LEAST_ITEMS or (count := min(free_cores.get()(), _MOST_THREADS)) < 2:
+        return map(work, items)
+    return _on_threads(work, items, count)
+
+
+def for_each(work: Callable[[T], object], items: Iterable[T]) -> None:
+    deque(in_order(work, items), maxlen=0)
+
+
+def _on_threads(work: Callable[[T], R], items: list[T], count: int) -> Iterator[R]:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    context = copy_context()  # which also has NumPy's error state
+    context.run(free_cores.set, lambda: 1)
+    ahead: deque[Future[R]] = deque()
+    with ThreadPoolExecutor(count) as pool:
+        for item in items:
+            ahead.append(pool.submit(context.copy().run, work, item))
+            if len(ahead) > 2 * count:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
