@@ -192,3 +192,46 @@ def test_a_wait_in_the_output_passes_only_if_declared_and_rounded_to_nearest(cas
         assert run(lambda values: values, seed, stages_in_output=True) == {}
     assert run(nearest)["random"] == "mismatch"
     assert run(cut_short, stages_in_output=True)["random"] == "mismatch"
+
+
+@pytest.mark.parametrize("role", ["src", "wei"])
+@pytest.mark.parametrize("scales", ["src:common:0.3", "wei:common:7", "dst"])
+def test_a_scale_applied_to_a_factor(role, scales):
+    def compute(real, inputs):
+        (name,) = inputs.keys() - {"src", "wei"}
+        inputs[role] = inputs[role] * (1 / inputs[name] if name == "dst_scale" else inputs[name])
+        return in_order(terms(inputs))
+
+    for seed in range(10):
+        case = f"matmul shape=40x1:1x40 scales={scales}"
+        assert check(case, Altered(compute=compute), seed=seed).failures == [], seed
+
+
+def test_integers_added_up_as_floats_pass_only_if_declared():
+    def compute(real, inputs):
+        return in_order(terms(inputs | {"src": inputs["src"] * inputs["src_scale"]}))
+
+    case = "matmul shape=20x50:50x24 dtype=s8:s8:f32 scales=src"
+    declared = Altered(compute=compute, arithmetic=Arithmetic(sums_integers_in_f32=True))
+    assert check(case, declared).failures == []
+    assert check(case, Altered(compute=compute)).failure.fill == "random"
+
+
+def test_pooled_gradients_added_up_before_they_are_divided():
+    def run(real, buffers):
+        padded = np.pad(buffers["diff_dst"].read(), [(0, 0), (0, 0), (2, 2)])
+        buffers["diff_src"].write((padded[..., 2:] + padded[..., 1:-1] + padded[..., :-2]) / 3)
+
+    for seed in range(20):
+        case = "pool shape=3x9x40 kernel=3 alg=avg_p dir=bwd_data"
+        assert check(case, Altered(run=run), seed=seed).failures == [], seed
+
+
+def test_a_neighbour_weighted_by_zero_along_an_axis_that_keeps_its_size():
+    def compute(real, inputs):
+        src = inputs["src"]
+        return real({"src": src + 0 * src[..., [*range(1, 8), 7]]})
+
+    for seed in range(5):
+        case = "resampling shape=9x9x3x8:9x9x5x8 alg=linear"
+        assert check(case, Altered(compute=compute), seed=seed).failures == [], seed

@@ -29,6 +29,8 @@ class Arithmetic:
     weight_step: int = 1
     # Whether s32 values pass through f32 outside a plain sum of products.
     integers_in_f32: bool = False
+    # Whether products of integers are added up as floats are.
+    sums_integers_in_f32: bool = False
     # Whether a cast may give anything for a value beyond the range of its target.
     casts_only_in_range: bool = False
     # Whether the maximum of nothing but -Inf, or the minimum of +Inf, may be a finite value.

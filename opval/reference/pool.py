@@ -80,7 +80,9 @@ def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:
     )
     if case.alg == "max" and trial.fill is Fill.EXACT:
         overlap = 0  # small integers add up exactly
-    radius = gradient.rounded(overlap).radius if overlap else gradient.radius
+    # The gradients may be added up before they are divided, and overflow on the way.
+    headroom = overlap * window.taps if overlap > 1 and case.alg != "max" else 1
+    radius = gradient.rounded(overlap, headroom).radius if overlap else gradient.radius
     return Ball(to_image(gradient.mid), to_image(np.asarray(radius))).interval()
 
 

@@ -17,6 +17,8 @@ from opval.reference.common.fills import draw_attributes, draw_summed
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
+_NEXT_TO_NOTHING = 2.0**-400
+
 
 @dataclass(frozen=True)
 class _Links:
@@ -48,7 +50,8 @@ def _links(case: Resampling, size: int, new_size: int) -> tuple[_Links, _Links]:
     distances, slip = np.abs(inputs - centres), 4 * UNIT * (centres + 1)
     if case.alg == "linear":
         weights = np.maximum(1 - distances, 0)
-        errors = slip * (distances <= 1 + slip) * (size != new_size)
+        # Even where no coordinate is rounded, a weight of 0 may meet an Inf or a NaN.
+        errors = (distances <= 1 + slip) * (slip if size != new_size else _NEXT_TO_NOTHING)
     else:
         weights = (inputs == np.floor(centres + 0.5)) * 1.0
         # A tie is lost where a kernel that rounds the ratio of the sizes first falls short of it.

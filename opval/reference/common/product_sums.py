@@ -41,12 +41,15 @@ class Sums:
 _SUMS: Shelf[tuple[Sums, list[Array]]] = Shelf(48 * 2**20)
 
 
-def _sums_integers(case: ProductCase) -> bool:
+def _sums_integers(trial: Trial[ProductCase]) -> bool:
+    case = trial.case
+    if not case.is_integral or trial.arithmetic.sums_integers_in_f32:
+        return False
     # Each group of a zero point has an integer sum of its own, which may be scaled apart.
     is_split = any(zero.groups for zero in case.zero_points) and any(
         scale.role != "dst" for scale in case.scales
     )
-    return case.is_integral and not (is_split or case.is_folded("src") or case.is_folded("wei"))
+    return not (is_split or case.is_folded("src") or case.is_folded("wei"))
 
 
 def _has_exact_scales(case: ProductCase) -> bool:
@@ -59,7 +62,7 @@ def _has_exact_scales(case: ProductCase) -> bool:
 def is_exact(trial: Trial[ProductCase]) -> bool:
     # A kernel may scale each float term rather than the sum, and round every time.
     is_whole = trial.fill is Fill.EXACT and _has_exact_scales(trial.case)
-    return is_whole or _sums_integers(trial.case)
+    return is_whole or _sums_integers(trial)
 
 
 def sum_type(trial: Trial[ProductCase]) -> type[np.floating[Any]]:
@@ -151,7 +154,7 @@ def expect_products(
         sums = _shared_sums(trial, inputs, sums_of)
     else:
         sums = Sums(np.zeros(case.tensors[result].shape), 0)
-    integral, bound = _sums_integers(case), _Bound(trial, inputs, sums)
+    integral, bound = _sums_integers(trial), _Bound(trial, inputs, sums)
     is_whole = trial.fill is Fill.EXACT and _has_exact_scales(case)
     has_room = is_whole or (trial.fill is not Fill.EDGE and sums.first_powers is not None)
 
@@ -198,25 +201,27 @@ class _Bound:
             for norm, role in zip(norms, case.product_roles, strict=False):
                 np.maximum(norm, case.tensors[role].format.min_normal, out=norm, where=norm > 0)
         self._first, self._second = wander * norms[0], norms[1]
-        # Scales may be applied to the terms, which moves the ends of the accumulator's range.
+        # Scales may be applied to the terms, or as in BLAS to a factor, which moves the ends of
+        # their range.
         growth = shrinkage = 1.0
-        for role in inputs.keys() & {"src_scale", "wei_scale"}:
-            sizes = np.abs(inputs[role].astype(np.float64))
+        for role in inputs.keys() & {"src_scale", "wei_scale", "dst_scale"}:
+            sizes = np.abs(inputs[role].astype(np.float64)) ** (-1 if role == "dst_scale" else 1)
             growth, shrinkage = growth * max(1, sizes.max()), shrinkage * min(1, sizes.min())
         self._limit = (0.99 * F32.max / growth) ** 2
         self._squares = first_square, second_square
         # Rounded to fewer bits, a factor next to the largest value becomes Inf.
-        self._factor_limit = (0.99 * F32.max) ** 2 if precision else np.inf
-        self._underflow = (
-            terms * (F32.min_normal if F32 in flushes else F32.min_subnormal) / shrinkage
-        )
+        self._factor_limit = self._limit if precision or growth > 1 else np.inf
+        smallest = (F32.min_normal if F32 in flushes else F32.min_subnormal) / shrinkage
+        self._underflow = terms * smallest
         # What one factor's lost subnormals can add up to depends on the length of the other.
-        others = zip(case.product_roles[:2], (second_square, first_square), strict=True)
-        self._lost = [
-            case.tensors[role].format.min_normal * np.sqrt(terms * squares)
-            for role, squares in others
-            if case.tensors[role].format in flushes
-        ]
+        self._lost = []
+        for role, squares in zip(case.product_roles, (second_square, first_square), strict=False):
+            format = case.tensors[role].format
+            loss = format.min_normal if format in flushes else 0
+            if case.scales and format.is_wide and trial.fill is Fill.EDGE:
+                loss += smallest
+            if loss:
+                self._lost.append(loss * np.sqrt(terms * squares))
         self._is_unbiased = trial.fill is Fill.RANDOM and not (precision or kept)
 
     def interval(self, index: Index) -> Interval:
