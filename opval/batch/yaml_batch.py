@@ -31,7 +31,7 @@ def read_batch(path: Path, golden_dir: str = "") -> Iterator[tuple[str, Case]]:
             (node, None if isinstance(node, ScalarNode) else shared | document.fields(node))
             for node in nodes
         ]
-    total = 0
+    total, folder = 0, path.parent
     for node, fields in entries:
         total += prod(len(document.choices(value)) for _, value in (fields or {}).values())
         if total > MAX_CASES:
@@ -44,7 +44,7 @@ def read_batch(path: Path, golden_dir: str = "") -> Iterator[tuple[str, Case]]:
                 else _expand(document, fields)
             )
             for name, case in named:
-                yield name, with_files_found(case, path.parent, golden_dir)
+                yield name, with_files_found(case, folder, golden_dir)
 
 
 def _expand(document: Document, fields: Fields) -> Iterator[tuple[str, Case]]:

@@ -36,6 +36,17 @@ def blocks(
     )
 
 
+def cut_along(index: Index, axes: Collection[int]) -> list[Index]:
+    """A block that had to keep `axes` whole, cut along just those if it is very large."""
+    shape = tuple(part.stop - part.start for part in index)
+    if prod(shape) <= PIECE_ELEMENTS:
+        return [index]
+    return [
+        tuple(part if axis in axes else index[axis] for axis, part in enumerate(block))
+        for block in blocks(shape, [axis for axis in range(len(shape)) if axis not in axes])
+    ]
+
+
 def pick(array: Array, index: Index) -> Array:
     """The part of `array` that broadcasts to a block."""
     if 1 not in array.shape:

@@ -92,7 +92,8 @@ class Draw:
 
     def codes(self) -> Array:
         """Any bit patterns, one to an unsigned integer."""
-        return self.generator.integers(0, 2**self.format.bits, self.shape, code_type(self.format))
+        count, kind = 2**self.format.bits, code_type(self.format)
+        return self.in_pieces(lambda piece: piece.generator.integers(0, count, piece.shape, kind))
 
     def reals(self) -> Array:
         """Random signs and full mantissas, with magnitudes from 0.5 to 2."""

@@ -6,16 +6,19 @@ from opval.numerics.formats import F32, HIF8, Array, Format
 
 # The largest relative error of one f32 rounding.
 UNIT = 2.0**-F32.precision
+_EXPONENT_FIELD = np.uint64(0x7FF << 52)
 
 
 def spacing(values: Array, format: Format) -> Array:
     """The distance between the two values of a float format that lie around each of `values`."""
-    exponent = np.frexp(values)[1] - 1
+    # The power of two at or below each magnitude: its exponent field alone.
+    bits = np.asarray(values, np.float64).view(np.uint64) & _EXPONENT_FIELD
+    floors = np.minimum(bits.view(np.float64), 2.0**1023)
     fraction_bits: Array | int = format.precision - 1
     if format is HIF8:  # which has fewer of them the farther it is from 1
+        exponent = np.frexp(values)[1] - 1
         fraction_bits = 3 - np.searchsorted([4, 8, 16], np.abs(exponent), side="right")
-    gaps = np.maximum(np.ldexp(1.0, exponent - fraction_bits), format.min_subnormal)
-    return np.where(values == 0, format.min_subnormal, gaps)
+    return np.asarray(np.maximum(floors * 0.5**fraction_bits, format.min_subnormal))
 
 
 def rounds_up(is_odd: Array, fraction: Array, is_negative: Array, mode: str) -> Array:

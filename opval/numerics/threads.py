@@ -14,7 +14,8 @@ R = TypeVar("R")
 
 # With more, they would only wait for the GIL.
 _MOST_THREADS = 8
-_LEAST_ITEMS = 4
+# So that few large blocks are not all in memory at once.
+_ITEMS_PER_THREAD = 4
 
 free_cores: ContextVar[Callable[[], int]] = ContextVar("free_cores", default=lambda: 1)
 
@@ -22,7 +23,8 @@ free_cores: ContextVar[Callable[[], int]] = ContextVar("free_cores", default=lam
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, with threads working a few items ahead."""
     items = list(items)
-    if len(items) < _LEAST_ITEMS or (count := min(free_cores.get()(), _MOST_THREADS)) < 2:
+    most = min(len(items) // _ITEMS_PER_THREAD, _MOST_THREADS)
+    if most < 2 or (count := min(most, free_cores.get()())) < 2:
         return map(work, items)
     return _on_threads(work, items, count)
 

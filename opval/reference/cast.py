@@ -1,9 +1,10 @@
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from opval.judge.exact import Exact
-from opval.numerics.blocks import Index, blocks
+from opval.numerics.blocks import PIECE_ELEMENTS, Index, blocks
 from opval.numerics.codes import as_bits, every_value
 from opval.numerics.draw import Draw, extremes, tiny_values
 from opval.numerics.formats import BOOL, F32, F64, S32, TF32, Array, Format
@@ -20,14 +21,17 @@ _SWEPT_BITS = 16
 def draw(trial: Trial[Cast]) -> dict[str, Array]:
     """Ordinary values, and at random places as many of the fill's listed ones as fit."""
     draw, (source, target) = trial.draw("src"), trial.case.dtype
-    values = _ordinary(draw, target, is_small=trial.fill is Fill.EXACT)
+    values = draw.in_pieces(partial(_ordinary, target=target, is_small=trial.fill is Fill.EXACT))
     if trial.fill is Fill.RANDOM and source.bits <= _SWEPT_BITS and source is not BOOL:
         listed = draw.generator.permutation(every_value(source))
     elif trial.fill is Fill.EDGE:
         listed = _edges(draw, target)
     else:
         return {"src": values}
-    places = draw.generator.permutation(values.size)[: listed.size]
+    if values.size > PIECE_ELEMENTS:
+        places = draw.generator.choice(values.size, listed.size, replace=False)
+    else:
+        places = draw.generator.permutation(values.size)[: listed.size]
     values.reshape(-1)[places] = listed[: places.size]
     return {"src": values}
 
@@ -68,7 +72,7 @@ def _edges(draw: Draw, target: Format) -> Array:
     if target.bits <= _SWEPT_BITS:
         grid = every_value(target).astype(np.float64)
     else:
-        sample = _ordinary(draw, target, is_small=False).reshape(-1)[: 2**12]
+        sample = draw.in_pieces(partial(_ordinary, target=target, is_small=False)).flat[: 2**12]
         grid = converted(sample, source, target, "trunc", saturate=True).astype(np.float64)
     grid = grid[(grid >= source.min) & (grid <= float(source.max))]
     swept = generator.permutation(_around(grid, source, target))

@@ -8,7 +8,7 @@ from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
 from opval.numerics.threads import in_order
 from opval.ops.prelu import Prelu
-from opval.reference.common.ball import Ball
+from opval.reference.common.ball import Ball, long_sum
 from opval.reference.common.epilogue import Epilogue, expect_whole
 from opval.reference.common.fills import draw_attributes, draw_elementwise, draw_summed
 from opval.reference.common.operators import operate
@@ -49,12 +49,23 @@ def expect(trial: Trial[Prelu], inputs: Inputs) -> Iterator[Expectation]:
 
     yield from in_order(of_block, blocks(case.shape[0]))
     if case.is_backward:
-        below, gradient_ball = Ball.load(trial, inputs, "src"), Ball.load(trial, inputs, "diff_dst")
+        yield from _expect_slopes(trial, inputs)
+
+
+def _expect_slopes(trial: Trial[Prelu], inputs: Inputs) -> Iterator[Expectation]:
+    case = trial.case
+    shared = tuple(axis for axis, (a, b) in enumerate(zip(*case.shape, strict=True)) if a != b)
+
+    def terms(index: Index) -> Ball:
+        below, gradient = (Ball.load(trial, inputs, role, index) for role in ("src", "diff_dst"))
         # Where src is positive, the term is left out, or is multiplied by 0 even if infinite.
-        terms = Ball(np.minimum(below.mid, 0), below.radius) * gradient_ball
-        is_unsure = ~(below.mid < 0) & ~np.isfinite(terms.mid)
-        terms = Ball(
-            np.where(is_unsure, 0, terms.mid), terms.radius + 0 * (below * gradient_ball).radius
-        )
-        shared = tuple(axis for axis, (a, b) in enumerate(zip(*case.shape, strict=True)) if a != b)
-        yield expect_whole(trial, "diff_wei", terms.sum(shared).interval(trial.fill is Fill.EXACT))
+        term = Ball(np.minimum(below.mid, 0), below.radius) * gradient
+        is_unsure = ~(below.mid < 0) & ~np.isfinite(term.mid)
+        return Ball(np.where(is_unsure, 0, term.mid), term.radius + 0 * (below * gradient).radius)
+
+    def of_slopes(index: Index) -> Ball:
+        return long_sum(terms, index, shared)
+
+    parts = list(blocks(case.shape[0], shared))
+    total = Ball.joined(in_order(of_slopes, parts)) if parts else Ball(np.zeros(case.shape[1]))
+    yield expect_whole(trial, "diff_wei", total.interval(trial.fill is Fill.EXACT))

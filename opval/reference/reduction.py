@@ -1,15 +1,17 @@
 from collections.abc import Iterator
+from functools import reduce
 from math import prod
 
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.blocks import Index, blocks
+from opval.numerics.blocks import Index, blocks, cut_along
 from opval.numerics.formats import F32, Array
+from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT
 from opval.numerics.threads import in_order
 from opval.ops.reduction import NORMS, Reduction
-from opval.reference.common.ball import Ball, distinct_values
+from opval.reference.common.ball import Ball, add_up, distinct_values, long_sum
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_summed
 from opval.reference.common.operators import extreme
@@ -64,16 +66,19 @@ def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
             )
 
         return extreme(case.alg, src, lined_up, front, trial.arithmetic)
-    terms, distinct = Ball.load(trial, inputs, "src", index), distinct_values(trial, "src")
     is_whole = trial.fill is Fill.EXACT or not case.dtype[0].is_float
+
+    def terms(part: Index) -> Ball:
+        values = Ball.load(trial, inputs, "src", part)
+        return Ball(values.size, values.radius).power(case.p) if case.alg in NORMS else values
+
     if case.alg == "mul":
-        return Ball(terms.mid.prod(axes, keepdims=True)).rounded(count).interval(is_whole)
-    if case.alg in NORMS:
-        terms = Ball(np.abs(terms.mid), terms.radius).power(case.p)
-    total = terms.sum(axes, distinct)
+        factors = (terms(part).mid.prod(axes, keepdims=True) for part in cut_along(index, axes))
+        return Ball(reduce(np.multiply, factors)).rounded(count).interval(is_whole)
+    total = long_sum(terms, index, axes, distinct_values(trial, "src"))
     if case.alg == "sum":
-        reach = np.abs(terms.mid).sum(axes).max()
-        return total.interval(exact=bool(is_whole and reach <= 2**F32.precision))
+        reach = (add_up(axes, terms(part).size) for part in cut_along(index, axes))
+        return total.interval(exact=is_whole and every(reduce(np.add, reach) <= 2**F32.precision))
     if case.alg == "mean":
         return (total / count).interval()
     if case.alg.endswith("max"):

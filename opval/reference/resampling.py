@@ -1,7 +1,7 @@
 """Along each axis, resampling is a sparse matrix; the backward pass is its transpose."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -20,23 +20,25 @@ from opval.results import Fill
 _NEXT_TO_NOTHING = 2.0**-400
 
 
-@dataclass(frozen=True)
 class _Links:
-    """Target += weight * source, for each link."""
+    """Target += weight * source, for each link. Each target has a column of the two tables."""
 
-    targets: Array
-    sources: Array
-    weights: Array
+    def __init__(self, targets: Array, sources: Array, weights: Array, length: int) -> None:
+        used = np.flatnonzero(weights)
+        used = used[np.argsort(targets[used], kind="stable")]
+        columns = targets[used]
+        rows = np.arange(used.size) - np.searchsorted(columns, columns)
+        self._weights = np.zeros((rows.max(initial=-1) + 1, length))
+        # Spare places take a 0 that is put after the last source, as 0 * Inf would be NaN.
+        self._sources = np.full(self._weights.shape, -1)
+        self._weights[rows, columns], self._sources[rows, columns] = weights[used], sources[used]
 
-    def apply(self, values: Array, axis: int, length: int) -> Array:
-        used = np.flatnonzero(self.weights)
-        used = used[np.argsort(self.targets[used], kind="stable")]
-        reached, starts = np.unique(self.targets[used], return_index=True)
-        result = np.zeros((*values.shape[:axis], length, *values.shape[axis + 1 :]))
-        if used.size:
-            terms = np.moveaxis(values, axis, -1)[..., self.sources[used]] * self.weights[used]
-            np.moveaxis(result, axis, -1)[..., reached] = np.add.reduceat(terms, starts, axis=-1)
-        return result
+    def apply(self, values: Array, axis: int) -> Array:
+        before, after = values.shape[:axis], values.shape[axis + 1 :]
+        padded = np.concatenate([values, np.zeros((*before, 1, *after))], axis)
+        terms = padded.take(self._sources, axis)
+        terms *= self._weights.reshape(*self._weights.shape, *[1] * len(after))
+        return np.asarray(terms.sum(axis))
 
 
 def _links(case: Resampling, size: int, new_size: int) -> tuple[_Links, _Links]:
@@ -60,7 +62,8 @@ def _links(case: Resampling, size: int, new_size: int) -> tuple[_Links, _Links]:
         errors = (~is_sure & (np.abs(distances - 0.5) <= slip)) * (1 + UNIT)
     ends = np.broadcast_to(outputs, inputs.shape), np.clip(inputs, 0, size - 1).astype(np.intp)
     targets, sources = (end.ravel() for end in (ends[::-1] if case.is_backward else ends))
-    return _Links(targets, sources, weights.ravel()), _Links(targets, sources, errors.ravel())
+    links = partial(_Links, targets, sources, length=size if case.is_backward else new_size)
+    return links(weights.ravel()), links(errors.ravel())
 
 
 def _fan(case: Resampling) -> int:
@@ -96,12 +99,10 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
         is_free = np.zeros(mid.shape, bool)
         for axis, (weights, errors) in links.items():
             if case.alg == "nearest":  # an Inf or a NaN at a tie may be taken, or left
-                doubts = errors.apply(is_free | ~np.isfinite(mid), axis, shape[axis])
-                is_free = weights.apply(is_free, axis, shape[axis]) + doubts > 0
-            radius = weights.apply(radius, axis, shape[axis]) + errors.apply(
-                np.abs(mid) + radius, axis, shape[axis]
-            )
-            mid = weights.apply(mid, axis, shape[axis])
+                doubts = errors.apply(is_free | ~np.isfinite(mid), axis)
+                is_free = weights.apply(is_free, axis) + doubts > 0
+            radius = weights.apply(radius, axis) + errors.apply(np.abs(mid) + radius, axis)
+            mid = weights.apply(mid, axis)
         value = Ball(mid, radius).interval(exact=not radius.any())
         value = value.freed(is_free)
         return role, index, Epilogue(trial, inputs, index, role).finish(value)

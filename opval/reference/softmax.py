@@ -4,11 +4,11 @@ import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Accuracy
-from opval.numerics.blocks import Index, blocks
+from opval.numerics.blocks import PIECE_ELEMENTS, Index, blocks
 from opval.numerics.draw import extremes, tiny_values
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
-from opval.numerics.threads import in_order
+from opval.numerics.threads import for_each, in_order
 from opval.ops.softmax import Softmax
 from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue
@@ -23,9 +23,15 @@ _OUT_OF_SIGHT = 200
 
 def _draw_backward(trial: Trial[Softmax]) -> dict[str, Array]:
     case, draw = trial.case, trial.draw("dst")
-    logits = draw.reals() * draw.spread(2, share=1)
-    logits -= np.log(np.exp(logits).sum(case.axis, keepdims=True))
-    dst = np.exp(logits) if case.alg == "softmax" else logits
+    dst = draw.in_pieces(lambda piece: piece.reals() * piece.spread(2, share=1))
+
+    def normalise(index: Index) -> None:
+        logits = dst[index]
+        logits -= np.log(np.exp(logits).sum(case.axis, keepdims=True))
+        if case.alg == "softmax":
+            np.exp(logits, out=logits)
+
+    for_each(normalise, blocks(case.shape, [case.axis % len(case.shape)], PIECE_ELEMENTS))
     return {"dst": dst, "diff_dst": draw_summed(trial, "diff_dst", case.shape[case.axis])}
 
 
@@ -52,8 +58,7 @@ def draw(trial: Trial[Softmax]) -> dict[str, Array]:
         others = min(max(1, length * 16 >> case.dtype[1].precision), 60000)
         src = draw.choice([high] + [high - _OUT_OF_SIGHT] * others)
     elif format.is_float:
-        src = draw.reals()
-        src *= draw.spread(3, share=1)
+        src = draw.in_pieces(lambda piece: piece.reals() * piece.spread(3, share=1))
     else:
         src = draw.integers(format.max - 8 if trial.fill is Fill.RANDOM else format.min, format.max)
     if trial.fill is Fill.EDGE and format.is_float:

@@ -8,7 +8,7 @@ from opval.numerics.codes import decode
 from opval.numerics.draw import extremes, tiny_values
 from opval.numerics.formats import BOOL, S32, Array
 from opval.numerics.rounding import fit
-from opval.numerics.threads import in_order
+from opval.numerics.threads import for_each, in_order
 from opval.ops.where import SOURCES, Where
 from opval.reference.common.conversion import by_way_of_f32
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -31,15 +31,21 @@ def _draw_source(trial: Trial[Where], role: str, cond: Array) -> Array:
     if values.shape != cond.shape:
         return np.full_like(values, tiny_values(format)[0 if is_first else -1])  # -0, for one
     picks = draw.integers(0, 2 * len(specials))
-    values = np.where(picks < len(specials), specials.take(picks, mode="clip"), values)
-    # Blending by arithmetic would let these through.
-    return np.where(((cond != 0) != is_first) & (picks % 2 == 0), specials[0], values)
+
+    def add_specials(index: Index) -> None:
+        part, picked = values[index], picks[index]
+        np.copyto(part, specials.take(picked, mode="clip"), where=picked < len(specials))
+        # Blending by arithmetic would let these through.
+        part[((cond[index] != 0) != is_first) & (picked & 1 == 0)] = specials[0]
+
+    for_each(add_specials, blocks(values.shape))
+    return values
 
 
 def draw(trial: Trial[Where]) -> dict[str, Array]:
     draw = trial.draw("cond")
     true = [1] if trial.fill is Fill.EXACT else _TRUE_BYTES
-    cond = (draw.choice(true) * draw.choice([0, 1])).astype(draw.format.dtype)
+    cond = draw.in_pieces(lambda piece: fit(piece.choice(true) * piece.choice([0, 1]), BOOL))
     return {"cond": cond} | {role: _draw_source(trial, role, cond) for role in SOURCES}
 
 

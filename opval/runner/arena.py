@@ -46,6 +46,12 @@ class _Slot:
         return -_FENCE_BYTES <= address - self.start < self.bytes.size + _FENCE_BYTES
 
 
+def _capacity(size: int) -> int:
+    """One of few sizes. Placements touch both ends of a slot, so a large one must fit closely."""
+    step = max(1 << size.bit_length() - 6 * (size > 4 * _HUGE_PAGES_FROM), mmap.PAGESIZE)
+    return -(-size // step) * step
+
+
 class Arena:
     def __init__(self) -> None:
         self._free: defaultdict[int, list[_Slot]] = defaultdict(list)
@@ -59,7 +65,7 @@ class Arena:
         self, name: str, size: int, placement: Placement, alignment: int
     ) -> tuple[Array, int, int]:
         """`size` bytes with their guard zones, their offset in those, and their address."""
-        capacity = max(1 << (size + 2 * GUARD_BYTES + alignment).bit_length(), mmap.PAGESIZE)
+        capacity = _capacity(size + 2 * GUARD_BYTES + alignment)
         if free := self._free[capacity]:
             slot = free.pop()
             self._kept_bytes -= capacity

@@ -43,6 +43,5 @@ def usable_memory() -> int:
 
 
 def memory_needed(case: Case) -> int:
-    tensors = case.tensors.values()
-    stored = sum(tensor.format.byte_size(tensor.layout.span) for tensor in tensors)
-    return stored + _WORKING_BYTES * case.working_elements
+    bits = sum([t.format.bits * t.tag.layout(t.shape).span for t in case.tensors.values()])
+    return bits // 8 + _WORKING_BYTES * case.working_elements

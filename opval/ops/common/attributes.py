@@ -25,6 +25,7 @@ from opval.ops.common.text import (
 )
 
 MAX_POST_OPS = 32
+_UPDATE = Access.READ | Access.WRITE
 
 # The axes along which an operand varies: a name, or a number with one bit for each axis.
 Mask = str | int
@@ -206,8 +207,7 @@ class FusedCase(Case):
             raise BadInput(f"{self.driver} takes no post-ops")
         if len(self.post_ops) > MAX_POST_OPS:
             raise BadInput(f"there are more than {MAX_POST_OPS} post-ops")
-        reads_dst = any(isinstance(step, Sum) for step in self.post_ops)
-        tensors["dst"] = dst.used_for(Access.READ | Access.WRITE if reads_dst else Access.WRITE)
+        tensors["dst"] = dst.used_for(_UPDATE if Sum in map(type, self.post_ops) else Access.WRITE)
         for position, step in enumerate(self.post_ops):
             if isinstance(step, Operation):
                 if step.mask == "host":
@@ -269,5 +269,4 @@ class FusedCase(Case):
 def main_tensors(
     shapes: Mapping[str, Shape], formats: tuple[Format, ...], tags: tuple[Tag, ...]
 ) -> dict[str, Tensor]:
-    described = zip(shapes.items(), formats, tags, strict=True)
-    return {role: Tensor(shape, format, tag) for (role, shape), format, tag in described}
+    return dict(zip(shapes, map(Tensor, shapes.values(), formats, tags), strict=True))

@@ -46,6 +46,7 @@ class Tensor(NamedTuple):
 class Parameter:
     codec: Codec[Any]
     default: str | None
+    default_value: object
 
 
 def _remembering(show: Callable[[T], str]) -> Callable[[T], str]:
@@ -67,7 +68,7 @@ def param(codec: Codec[T], default: str | None = None) -> T:
     # The cases of a batch repeat the same few texts.
     cached = Codec(lru_cache(1024)(codec.parse), _remembering(codec.show))
     value = MISSING if default is None else codec.parse(default)
-    declared: Any = field(default=value, metadata={"parameter": Parameter(cached, default)})
+    declared: Any = field(default=value, metadata={"parameter": Parameter(cached, default, value)})
     return declared  # type: ignore[no-any-return]
 
 
@@ -139,23 +140,37 @@ class Case:
         """Whether there is nothing to compute, so that only the guards can be checked."""
         return not any(t.size for t in self.tensors.values() if Access.WRITE in t.access)
 
-    @cached_property
+    @property
     def working_elements(self) -> int:
         """How many elements checking it holds at once."""
-        return sum(tensor.size for tensor in self.tensors.values())
+        return sum([prod(tensor.shape) for tensor in self.tensors.values()])
 
     @cached_property
     def texts(self) -> dict[str, str]:
         """Each parameter's canonical text, defaults included."""
-        parameters = self.parameters().items()
-        return {key: spec.codec.show(getattr(self, key)) for key, spec in parameters}
+        return self._default_texts() | self._given()
 
     def _given(self) -> dict[str, str]:
-        parameters = self.parameters()
-        return {key: text for key, text in self.texts.items() if text != parameters[key].default}
+        values = self.__dict__
+        return {
+            key: text
+            for key, spec in self.parameters().items()
+            if values[key] is not spec.default_value
+            and (text := spec.codec.show(values[key])) != spec.default
+        }
 
     def __str__(self) -> str:
-        return " ".join([self.driver, *(f"{key}={text}" for key, text in self._given().items())])
+        return " ".join([self.driver, *map("=".join, self._given().items())])
+
+    @classmethod
+    @cache
+    def _default_texts(cls) -> dict[str, str]:
+        return {key: spec.default or "" for key, spec in cls.parameters().items()}
+
+    @classmethod
+    @cache
+    def _required(cls) -> list[str]:
+        return [key for key, spec in cls.parameters().items() if spec.default is None]
 
     @classmethod
     @cache
@@ -180,8 +195,8 @@ class Case:
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
-        for key, spec in cls.parameters().items():
-            if spec.default is None and key not in values:
+        for key in cls._required():
+            if key not in values:
                 raise BadInput(f"{cls.driver} needs {key!r}")
         return cls(**values)
 
@@ -209,6 +224,8 @@ def parse_case(text: str) -> Case:
 
 
 def broadcast(first: Shape, second: Shape, names: Sequence[str]) -> Shape:
+    if first == second:
+        return first
     pairs = list(zip(first, second, strict=False))
     if len(first) != len(second) or any(a != b and 1 not in (a, b) for a, b in pairs):
         raise BadInput(

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.blocks import Index, pick
+from opval.numerics.blocks import Index, cut_along, pick
 from opval.numerics.formats import F32, Array
 from opval.numerics.masks import every, some
 from opval.numerics.rounding import UNIT
+from opval.numerics.threads import in_order
 from opval.ops.common.case import Case
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Inputs, Trial
@@ -31,6 +33,8 @@ _FEW = 25
 _LONG = 2**14
 
 Axes = tuple[int, ...]
+# Sums of some kind over a part of the terms.
+Measure = Callable[["Ball"], list[Array]]
 
 
 class Ball:
@@ -52,7 +56,7 @@ class Ball:
     @staticmethod
     def joined(parts: Iterable[Ball]) -> Ball:
         """Flat, one after the other."""
-        mids, radii = zip(*((part.mid, part._radii) for part in parts), strict=True)
+        mids, radii = zip(*((part.mid, part.radii) for part in parts), strict=True)
         return Ball(np.concatenate(mids, None), np.concatenate(radii, None))
 
     @property
@@ -72,10 +76,10 @@ class Ball:
         """With its elements rearranged, as by a reshape."""
         if isinstance(self.radius, float):
             return Ball(move(self.mid), self.radius)
-        return Ball(move(self.mid), move(self._radii))
+        return Ball(move(self.mid), move(self.radii))
 
     @property
-    def _radii(self) -> Array:
+    def radii(self) -> Array:
         radius = np.asarray(self.radius)
         return radius if radius.shape == self.mid.shape else np.broadcast_to(radius, self.mid.shape)
 
@@ -103,12 +107,12 @@ class Ball:
 
     def power(self, exponent: float, units: float = 2 * LIBM_UNITS) -> Ball:
         """Of values that cannot be negative."""
-        mid = self.mid**exponent
-        below = np.maximum(self.mid - self.radius, 0) ** exponent
-        above = (self.mid + self.radius) ** exponent
+        mid = _raised(self.mid, exponent)
+        radius = np.abs(_raised(np.maximum(self.mid - self.radius, 0), exponent) - mid)
+        if exponent >= 0:  # a negative power is steepest below
+            radius = np.maximum(radius, np.abs(_raised(self.mid + self.radius, exponent) - mid))
         # An infinite base gives 0 to a negative power, and must still allow anything.
-        radius = np.maximum(np.abs(below - mid), np.abs(above - mid)) + 0 * self.radius
-        return Ball(mid, radius).rounded(units)
+        return _rounded(mid, [radius, 0 * self.radius], units)
 
     def exp(self) -> Ball:
         mid = np.exp(self.mid)
@@ -116,22 +120,8 @@ class Ball:
         return Ball(mid, mid * np.expm1(argument)).rounded(LIBM_UNITS)
 
     def sum(self, axes: Axes, distinct: float = np.inf) -> Ball:
-        """In any order. Terms that take few `distinct` values round the same way many times."""
         count = prod(self.mid.shape[axis] for axis in axes)
-        total, length = add_up(axes, self.mid), np.sqrt(add_up(axes, self.mid, self.mid))
-        size = np.abs(total)
-        trend = TREND * count**0.5 + count * min(0.5, 2 / distinct**0.5)
-        radius = UNIT * (min(count, WANDER) * count**0.5 * length + trend * size)
-        if count > _FEW and some(is_one_sided := size >= length):
-            # Where most terms have one sign, those near the sum's last bit all lose the same way.
-            losses = np.square(2 * UNIT * total) / self.size
-            lost = add_up(axes, np.fmin(self.size, losses, out=losses))
-            np.add(radius, lost, out=radius, where=is_one_sided | (count <= _LONG))
-        # No partial sum can be longer than this, so only here can one overflow.
-        radius += 0 * (length * (count**0.5 * _TO_OVERFLOW))
-        if isinstance(self.radius, float):
-            return Ball(total, radius + count * self.radius, size)
-        return Ball(total, radius + add_up(axes, self._radii), size)
+        return _sum(lambda measure: measure(self), axes, count, distinct)
 
     def interval(self, exact: bool = False) -> Interval:
         """`exact`: the caller knows that no step has rounded."""
@@ -165,6 +155,57 @@ def _rounded(
             radius += error
     radius += least
     return Ball(mid, radius, size)
+
+
+def _raised(values: Array, exponent: float) -> Array:
+    """The usual powers of the norms go by square roots, which are several times quicker."""
+    if exponent not in (-0.5, -0.75):
+        return values**exponent
+    root = np.sqrt(values)
+    return np.asarray(1 / np.abs(root if exponent == -0.5 else root * np.sqrt(root)))
+
+
+def _sum(
+    over_terms: Callable[[Measure], Sequence[Array]], axes: Axes, count: int, distinct: float
+) -> Ball:
+    """In any order. Terms that take few `distinct` values round the same way many times."""
+
+    def moments(terms: Ball) -> list[Array]:
+        if isinstance(terms.radius, float):
+            inherited = np.array(terms.radius * prod(terms.mid.shape[axis] for axis in axes))
+        else:
+            inherited = add_up(axes, terms.radii)
+        return [add_up(axes, terms.mid), add_up(axes, terms.mid, terms.mid), inherited]
+
+    def losses(terms: Ball) -> list[Array]:
+        lost = np.square(2 * UNIT * total) / terms.size
+        return [add_up(axes, np.fmin(terms.size, lost, out=lost))]
+
+    total, squares, inherited = over_terms(moments)
+    size, length = np.abs(total), np.sqrt(squares)
+    trend = TREND * count**0.5 + count * min(0.5, 2 / distinct**0.5)
+    radius = UNIT * min(count, WANDER) * count**0.5 * length + UNIT * trend * size
+    if count > _FEW and some(is_one_sided := size >= length):
+        # Where most terms have one sign, those near the sum's last bit all lose the same way.
+        np.add(radius, over_terms(losses)[0], out=radius, where=is_one_sided | (count <= _LONG))
+    # No partial sum can be longer than this, so only here can one overflow.
+    radius += 0 * (length * (count**0.5 * _TO_OVERFLOW))
+    return Ball(total, radius + inherited, size)
+
+
+def long_sum(
+    terms: Callable[[Index], Ball], index: Index, axes: Axes, distinct: float = np.inf
+) -> Ball:
+    """`terms(index).sum(axes)`, without holding millions of terms at once."""
+    parts = cut_along(index, axes)
+    if len(parts) == 1:
+        return terms(index).sum(axes, distinct)
+
+    def over_terms(measure: Measure) -> list[Array]:
+        measured = in_order(lambda part: measure(terms(part)), parts)
+        return reduce(lambda sums, more: list(map(np.add, sums, more)), measured)
+
+    return _sum(over_terms, axes, prod(index[at].stop - index[at].start for at in axes), distinct)
 
 
 def add_up(axes: Axes, *factors: Array) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from opval.numerics.formats import BOOL, F32, F64, HIF8, S32, Array, Format
+from opval.numerics.masks import every
 from opval.numerics.rounding import round_to_multiple, rounds_up, spacing
 
 
@@ -44,13 +45,13 @@ def _as_double(values: Array, source: Format, target: Format, mode: str) -> Arra
 
 def _to_float(values: Array, target: Format, mode: str, saturate: bool) -> Array:
     rounded = round_to_multiple(values, spacing(values, target), mode)
-    rounded = np.where(np.isinf(values), values, rounded)
-    is_beyond = np.abs(rounded) > target.max
-    # IEEE 754, 7.4: a finite value that is rounded toward zero stops at the largest one.
-    inward = {"trunc": True, "odd": True, "floor": values > 0, "ceil": values < 0}.get(mode, False)
-    stops = saturate | (not target.has_nan) | (inward & np.isfinite(values))
-    limit = np.where(stops, target.max, np.inf if target.has_inf else np.nan)
-    rounded = np.where(is_beyond, np.copysign(limit, values), rounded)
+    if not every(np.abs(rounded) <= target.max):
+        rounded = np.where(np.isinf(values), values, rounded)
+        # IEEE 754, 7.4: a finite value that is rounded toward zero stops at the largest one.
+        inward = {"trunc": True, "odd": True, "floor": values > 0, "ceil": values < 0}
+        stops = saturate | (not target.has_nan) | (inward.get(mode, False) & np.isfinite(values))
+        limit = np.where(stops, target.max, np.inf if target.has_inf else np.nan)
+        rounded = np.where(np.abs(rounded) > target.max, np.copysign(limit, values), rounded)
     if not target.has_nan:
         rounded = np.nan_to_num(rounded)
     return (rounded + 0.0 if target is HIF8 else rounded).astype(target.dtype)
