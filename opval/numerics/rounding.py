@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from opval.numerics.blocks import PIECE_ELEMENTS, blocks
 from opval.numerics.formats import F32, HIF8, Array, Format
+from opval.numerics.threads import for_each
 
 # The largest relative error of one f32 rounding.
 UNIT = 2.0**-F32.precision
@@ -77,6 +79,10 @@ def fit(values: Array, format: Format) -> Array:
     """Drawn data as `format` holds it. In the small floats, only Inf and NaN stay non-finite."""
     if values.dtype == format.dtype and format.is_native:
         return values
+    if values.size > PIECE_ELEMENTS:
+        held, pieces = np.empty(values.shape, format.dtype), blocks(values.shape, (), 2**18)
+        for_each(lambda index: np.copyto(held[index], fit(values[index], format)), pieces)
+        return held
     if not format.is_float or (format.is_native and format.bits >= 16):
         return values.astype(format.dtype)
     values = values.astype(np.float64)

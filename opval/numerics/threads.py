@@ -14,23 +14,25 @@ R = TypeVar("R")
 
 # With more, they would only wait for the GIL.
 _MOST_THREADS = 8
-# So that few large blocks are not all in memory at once.
-_ITEMS_PER_THREAD = 4
 
 free_cores: ContextVar[Callable[[], int]] = ContextVar("free_cores", default=lambda: 1)
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, with threads working a few items ahead."""
+def in_order(work: Callable[[T], R], items: Iterable[T], least_each: int = 4) -> Iterator[R]:
+    """Like `map`, with threads working a few items ahead.
+
+    A thread needs `least_each` items, so that a few huge blocks are not all in memory at once.
+    """
     items = list(items)
-    most = min(len(items) // _ITEMS_PER_THREAD, _MOST_THREADS)
+    most = min(len(items) // least_each, _MOST_THREADS)
     if most < 2 or (count := min(most, free_cores.get()())) < 2:
         return map(work, items)
     return _on_threads(work, items, count)
 
 
 def for_each(work: Callable[[T], object], items: Iterable[T]) -> None:
-    deque(in_order(work, items), maxlen=0)
+    """For work that writes its results in place, and needs little memory of its own."""
+    deque(in_order(work, items, least_each=1), maxlen=0)
 
 
 def _on_threads(work: Callable[[T], R], items: list[T], count: int) -> Iterator[R]:

@@ -86,7 +86,9 @@ def _summed(
     draw, format, fill = source.draw(), source.format, source.fill
     values: Array
     if fill is Fill.EXACT and not distinct:
-        values = draw.small() * gain if format.is_float else draw.small()
+        values = draw.small()
+        if format.is_float and gain != 1:
+            values = values * gain
     elif format.is_float:
         # Each channel has a size of its own, within what the result's type can show.
         reach = 16 if format.is_wide and result.is_wide and gain == 1 else 2

@@ -1,15 +1,18 @@
 """Data for the two factors of a sum of products."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import log2, sqrt
 
 import numpy as np
 
+from opval.numerics.blocks import blocks
 from opval.numerics.draw import Draw, extremes, tiny_values
 from opval.numerics.formats import Array
 from opval.numerics.layout import Shape
 from opval.numerics.rounding import fit
+from opval.numerics.threads import for_each
 from opval.ops.common.products import ProductCase
 from opval.reference.common.epilogue import per_element
 from opval.reference.common.fills import (
@@ -25,6 +28,7 @@ from opval.reference.common.trial import Trial
 from opval.results import Fill
 
 _SMALL_RMS = 2.2
+_REWORKED = 2**18
 # One factor is raised and the other lowered by this, so both leave f16's range in every case.
 _TILT = 2.0**50
 _FACTORS: Shelf[tuple[dict[str, Array], float]] = Shelf(32 * 2**20)
@@ -50,9 +54,12 @@ class _Factor:
             self.low, self.high = max(self.low, -limit), min(self.high, limit)
             self.high -= self.high % self.step
         # How far it can go to both sides of its zero point.
-        self.reach = min(self.high - np.max(zero), np.min(zero) - self.low)
+        least, most = (zero, zero) if isinstance(zero, int) else (zero.min(), zero.max())
+        self.reach = min(self.high - most, least - self.low)
         if trial.fill is Fill.EXACT:
-            self.values = self.draw.small(signed=self.reach >= 3) * self.step
+            self.values = self.draw.small(signed=self.reach >= 3)
+            if self.step > 1:
+                self.values *= self.step
             self.rms = _SMALL_RMS * self.step
         elif format.is_float:
             self.values, self.rms = self.draw.reals(), 1.0
@@ -62,11 +69,13 @@ class _Factor:
             self.rms = (self.high - self.low) / 3
         else:
             ends = [self.low, self.high, self.low + self.step, self.high - self.step, 0, self.step]
-            self.values, self.rms = self.draw.choice(ends) - zero, (self.high - self.low) / 2
+            self.values, self.rms = self.draw.choice(ends), (self.high - self.low) / 2
+            self.values -= zero
 
-    @property
-    def summed(self) -> Array:
-        return self.values.reshape(self.axes.view)
+    def rework(self, change: Callable[[Array], None]) -> None:
+        """Has `change` alter the values in place, in blocks of (before, summed axis, after)."""
+        summed = self.values.reshape(self.axes.view)
+        for_each(lambda index: change(summed[index]), blocks(summed.shape, [1], _REWORKED))
 
     def stored(self) -> Array:
         values = self.values
@@ -139,20 +148,29 @@ def _cancel(
     pairs = (depth - free) // 2 if negated.reach >= 3 * negated.step else 0
     order = Draw(f"{trial.seed} pairs", (depth,), src.format).generator.permutation(depth)
     first, second, rest = order[:pairs], order[pairs : 2 * pairs], order[2 * pairs :]
-    if pairs:
+
+    def negate(summed: Array) -> None:
         reach = int(min(negated.reach, 2**16))
-        half = np.clip(negated.summed[:, first], -reach, reach)
+        half = summed.take(first, 1).clip(-reach, reach)
         if negated.step > 1:
             half &= -negated.step
-        negated.summed[:, first], negated.summed[:, second] = half, -half
-        copied.summed[:, second] = copied.summed[:, first]
+        summed[:, first], summed[:, second] = half, -half
+
+    def copy(summed: Array) -> None:
+        summed[:, second] = summed.take(first, 1)
+
+    def shrink(factor: _Factor, summed: Array) -> None:
+        ratio = max((wanted / magnitude) ** 0.5, factor.step / factor.rms)
+        summed[:, rest] = np.rint(summed.take(rest, 1) * (ratio / factor.step)) * factor.step
+
+    if pairs:
+        negated.rework(negate)
+        copied.rework(copy)
     magnitude *= sqrt(len(rest) / depth)
     if trial.fill is Fill.EXACT or magnitude <= wanted:
         return magnitude
     for factor in (src, wei):
-        shrink = max((wanted / magnitude) ** 0.5, factor.step / factor.rms)
-        steps = np.rint(factor.summed[:, rest] * (shrink / factor.step))
-        factor.summed[:, rest] = steps * factor.step
+        factor.rework(partial(shrink, factor))
     return wanted
 
 
