@@ -9,9 +9,10 @@ from opval.numerics.blocks import Index, blocks, cut_along
 from opval.numerics.formats import F32, Array
 from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT
+from opval.numerics.sums import add_up
 from opval.numerics.threads import in_order
 from opval.ops.reduction import NORMS, Reduction
-from opval.reference.common.ball import Ball, add_up, distinct_values, long_sum
+from opval.reference.common.ball import Ball, distinct_values, long_sum
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_summed
 from opval.reference.common.operators import extreme

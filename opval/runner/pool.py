@@ -92,8 +92,8 @@ class Pool:
         while not self._is_cancelled and (self._waiting or any(w.jobs for w in self._workers)):
             self._hand_out(room)
             busy = [worker for worker in self._workers if worker.jobs or not worker.is_ready]
-            for worker in self._workers:
-                worker.allow(max(1, cores // max(1, len(busy))))
+            for worker in busy:
+                worker.allow(max(1, cores // len(busy)))
             if all(len(worker.jobs) > _FEW_TASKS for worker in self._workers):
                 time.sleep(_NAP_SECONDS)
             readable = wait([worker.connection for worker in self._workers], _POLL_SECONDS)

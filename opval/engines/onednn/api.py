@@ -239,13 +239,13 @@ class Unimplemented(Unsupported):
 
 class Owned:
     def __init__(self, handle: Handle, destroy: Callable[[Handle], object]) -> None:
-        self._handle, self._destroy = handle, destroy
+        self.handle, self.destroy = handle, destroy
 
     def __enter__(self) -> Handle:
-        return self._handle
+        return self.handle
 
     def __exit__(self, *_: object) -> None:
-        self._destroy(self._handle)
+        self.destroy(self.handle)
 
 
 class Api:
@@ -275,7 +275,7 @@ class Api:
             raise Unimplemented("oneDNN has no implementation")
         raise LibraryError(f"{function.__name__} returned {self.status2str(status).decode()}")
 
-    def created(self, kind: str, create: str, *arguments: Any) -> "Owned":
+    def created(self, kind: str, create: str, *arguments: Any) -> Owned:
         """A new object, which `dnnl_<kind>_destroy` frees on exit."""
         handle = Handle()
         getattr(self, create)(handle, *arguments)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
-from opval.engines.onednn.api import CONSTANTS, MEMORY_ALLOCATE, Api, Argument, Dims, Handle
+from opval.engines.onednn.api import CONSTANTS, MEMORY_ALLOCATE, Api, Argument, Dims, Handle, Owned
 from opval.errors import EngineUnavailable
 
 
@@ -41,7 +41,7 @@ class Device:
         arguments = len(shape), Dims(*shape), CONSTANTS[format], strides and Dims(*strides)
         return self.api.created("memory_desc", "memory_desc_create_with_strides", *arguments)
 
-    def memory(self, descriptor: Handle, address: int | Handle) -> AbstractContextManager[Handle]:
+    def memory(self, descriptor: Handle, address: int | Handle) -> Owned:
         if isinstance(descriptor, HostScalar):
             return self.api.created("memory", "memory_create_host_scalar", descriptor, address)
         if self._is_opencl:  # its default is a cl_mem, which cannot start inside a guard zone
@@ -51,12 +51,16 @@ class Device:
 
     def execute(self, primitive: Handle, arguments: Mapping[int, tuple[Handle, int]]) -> None:
         """Run to the end, given a descriptor and an address for each argument."""
-        with ExitStack() as objects:
-            table = (Argument * len(arguments))()
+        table, memories = (Argument * len(arguments))(), []
+        try:  # an ExitStack would cost as much as the rest of a small call
             for entry, (number, place) in zip(table, arguments.items(), strict=True):
-                entry.arg, entry.memory = number, objects.enter_context(self.memory(*place))
+                memories.append(self.memory(*place))
+                entry.arg, entry.memory = number, memories[-1].handle
             self.api.primitive_execute(primitive, self.stream, len(table), table)
             self.api.stream_wait(self.stream)
+        finally:
+            for memory in memories:
+                memory.destroy(memory.handle)
 
     @contextmanager
     def allocate(self, size: int) -> Iterator[int]:

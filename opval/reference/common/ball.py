@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import prod
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from opval.numerics.blocks import Index, cut_along, pick
 from opval.numerics.formats import F32, Array
 from opval.numerics.masks import every, some
 from opval.numerics.rounding import UNIT
+from opval.numerics.sums import Axes, add_up
 from opval.numerics.threads import in_order
 from opval.ops.common.case import Case
 from opval.reference.common.functions import LIBM_UNITS
@@ -32,7 +32,6 @@ _FEW = 25
 # Beyond this many, what only same-sign terms lose is too much to allow to a neighbouring sum.
 _LONG = 2**14
 
-Axes = tuple[int, ...]
 # Sums of some kind over a part of the terms.
 Measure = Callable[["Ball"], list[Array]]
 
@@ -206,15 +205,6 @@ def long_sum(
         return reduce(lambda sums, more: list(map(np.add, sums, more)), measured)
 
     return _sum(over_terms, axes, prod(index[at].stop - index[at].start for at in axes), distinct)
-
-
-def add_up(axes: Axes, *factors: Array) -> Array:
-    """The sums of their products along `axes`, which are kept. Quicker than `sum`."""
-    shape = factors[0].shape
-    kept = [axis for axis in range(len(shape)) if not (axis in axes or axis - len(shape) in axes)]
-    operands: list[Any] = [part for factor in factors for part in (factor, range(len(shape)))]
-    sums: Array = np.einsum(*operands, kept)
-    return sums.reshape([n if axis in kept else 1 for axis, n in enumerate(shape)])
 
 
 def _ball(value: Ball | float) -> Ball:

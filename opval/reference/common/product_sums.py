@@ -11,10 +11,11 @@ from opval.judge.interval import Interval
 from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks, pick
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
+from opval.numerics.sums import add_up
 from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
 from opval.ops.common.products import ProductCase
-from opval.reference.common.ball import TREND, WANDER, Ball, add_up
+from opval.reference.common.ball import TREND, WANDER, Ball
 from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole, per_element
 from opval.reference.common.shelf import AFTER_THE_SUM, Shelf, trial_key
 from opval.reference.common.trial import Expectation, Inputs, Trial
