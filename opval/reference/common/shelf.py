@@ -12,6 +12,9 @@ from opval.reference.common.trial import Source, Trial
 T = TypeVar("T")
 P = ParamSpec("P")
 
+# A tiny value costs far more memory than its elements.
+_MOST_ENTRIES = 1024
+
 # These change how an engine goes about a case, and nothing of its inputs or its right answers.
 MANNER = frozenset(["layout", "stat_layout", "runtime", "threads"])
 # Nor do these change the factors of a sum of products.
@@ -36,6 +39,7 @@ class Shelf(Generic[T]):
         if 3 * size > self._capacity:
             return make()
         if key not in self._values:
+            size = max(size, self._capacity // _MOST_ENTRIES)
             while self._used + size > self._capacity:
                 self._used -= self._values.popitem(last=False)[1][1]
             self._values[key] = make(), size
@@ -45,7 +49,6 @@ class Shelf(Generic[T]):
 
 
 _DRAWN: Shelf[Array] = Shelf(16 * 2**20)
-_ENTRY_BYTES = 1024  # beside its elements
 
 
 def drawn_once(
@@ -55,7 +58,7 @@ def drawn_once(
 
     @wraps(make)
     def shared(source: Source, /, *arguments: P.args, **named: P.kwargs) -> Array:
-        size = 4 * prod(source.shape) + _ENTRY_BYTES
+        size = 4 * prod(source.shape)
         if size > 2**21:
             return make(source, *arguments, **named)
         key = make, source, arguments, *named.items()
