@@ -5,8 +5,10 @@ from support.command import case_flags, opval, opval_with_records
 from support.misbehaving import case
 
 from opval.errors import BadInput
+from opval.ops.common.case import parse_case
 from opval.results import EngineInfo, Failure, Fault, Fill, Result, Task
 from opval.runner.known import KnownFailures, read_entries
+from opval.runner.when import parse_when
 
 MISBEHAVING = [f"--plugin={misbehaving.__file__}", "--engine=misbehaving"]
 ENTRY = {
@@ -35,6 +37,8 @@ def write(tmp_path, **changes):
         {"where": {"shape": "99"}},
         {"where": {"dtype": "bf16"}},
         {"driver": "softmax"},
+        {"when": "src.size % 2 == 0"},
+        {"when": "src.size % 2 == 0", "where": None},
         {"fault": "crash"},
         {"fill": ["edge", "random"]},
         {"reason": "*never written*"},
@@ -61,11 +65,52 @@ def test_an_entry_matches_only_if_all_of_it_does(tmp_path, change):
         ({"where": None}, "'driver' with 'where'"),
         ({"where": {"shapes": "1"}}, "did you mean 'shape'"),
         ({"fault": "mismach"}, "did you mean 'mismatch'"),
+        ({"when": "src.size >"}, "not an expression"),
+        ({"when": "-" * 100_000 + "1"}, "not an expression"),
+        ({"when": "src.stride"}, "did you mean 'strides'"),
+        ({"when": "case.algo == 'relu'"}, "did you mean 'alg'"),
+        ({"when": "src.__class__"}, "unknown fact"),
+        ({"when": "open('file')"}, "unknown function"),
+        ({"when": "9 ** 9 ** 9"}, "cannot hold 'Pow'"),
+        ({"when": "(lambda: 1)"}, "cannot hold"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_loose_or_wrong_entry_is_refused(tmp_path, change, cause):
     with pytest.raises(BadInput, match=rf"known\.yaml:\d+: .*{cause}"):
         read_entries(write(tmp_path, **change))
+
+
+@pytest.mark.parametrize(
+    ("when", "holds"),
+    [
+        ("src.shape == (2, 3, 1, 4) and prod(src.shape[2:]) == 4 and src.dtype == 'f32'", True),
+        ("src.tag == 'acbd' and src.strides == (12, 4, 12, 1) and src.order == 'abd'", True),
+        ("src.row_major and not src.gaps and not src.blocks", True),
+        ("src.plain or src.channels_last or src.padded", False),
+        ("all(p.padded and not p.gaps for p in operands)", True),
+        ("dst.gaps and dst.order == 'adb' and dst.axes == 'abd'", True),
+        ("dst.row_major or src.placement == dst.placement", False),
+        ("any(p.op == 'ge' and p.axes == 'b' and p.blocks == ((1, 8),) for p in operands)", True),
+        ("any(p.op == 'relu' for p in operands)", False),
+        ("case.kernel == (1, 1) and case.threads == 0 and case.alg == 'max'", True),
+        # What the case lacks makes it false, even under `not`.
+        ("not bias.size", False),
+        ("src.shape[4] != 1", False),
+    ],
+)
+def test_a_condition_on_the_tensors(when, holds):
+    pool = parse_case(
+        "pool shape=2x3x1x4 kernel=1 layout=acbd:axb+1 post_ops=relu+ge:f32:per_oc:aBx8b"
+    )
+    assert parse_when(when, pool.parameters())(pool) is holds
+
+
+def test_a_condition_that_makes_no_sense_is_an_error(tmp_path):
+    known = write(tmp_path, when="src.shape > 1")
+    run = opval(*MISBEHAVING, "--case", case(misbehaving.WRONG), "--known-failures", known)
+    assert run.code == 2
+    assert "'when: src.shape > 1' fails on eltwise" in run.err
 
 
 def test_a_match_is_counted_apart_and_hides_no_other_fill(tmp_path):

@@ -13,15 +13,16 @@ from yaml.nodes import Node
 
 from opval.batch.document import FORMAT_VERSION, Document
 from opval.errors import BadInput
-from opval.ops.common.case import parse_case
+from opval.ops.common.case import Case, parse_case
 from opval.ops.common.text import FLAG, one_of
 from opval.registry import drivers
 from opval.results import EngineInfo, Failure, Fault, Fill, Result, Status
 from opval.runner.selection import matches_any
+from opval.runner.when import When, parse_when
 
 _SUBJECTS = ("driver", "case", "test")
 _PATTERNS = ("fill", "reason", "implementation", "isa")
-_KEYS = ("name", "why", "versions", "fault", "where", "partial", *_SUBJECTS, *_PATTERNS)
+_KEYS = ("name", "why", "versions", "fault", "where", "when", "partial", *_SUBJECTS, *_PATTERNS)
 _CHOICES = {"fault": one_of("fault", list(Fault)), "fill": one_of("fill", list(Fill))}
 
 Version = tuple[int, ...]
@@ -33,8 +34,8 @@ def _version(text: str) -> Version:
 
 
 @lru_cache(1)
-def _parameters(case: str) -> Mapping[str, str]:
-    return parse_case(case).texts
+def _case(text: str) -> Case:
+    return parse_case(text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +46,16 @@ class Entry:
     where: Mapping[str, list[str]]  # globs, by the case's parameter
     patterns: Mapping[str, list[str]]  # globs, by "fault" or one of _PATTERNS
     is_partial: bool = False  # whether cases that it covers may pass while the defect is there
+    when: When | None = None
 
     def covers(self, result: Result, info: EngineInfo) -> bool:
         isa = result.task.condition.isa or info.isa
         if not self._allows(implementation=result.implementation, isa=isa):
             return False
-        texts = _parameters(result.task.text) if self.where else {}
-        return all(matches_any(globs, texts[key]) for key, globs in self.where.items())
+        text = result.task.text
+        if not all(matches_any(globs, _case(text).texts[key]) for key, globs in self.where.items()):
+            return False
+        return not self.when or self.when(_case(text))
 
     def excuses(self, failure: Failure) -> bool:
         return self._allows(fault=failure.fault, fill=failure.fill or "", reason=failure.reason)
@@ -115,16 +119,21 @@ def _read_entry(document: Document, node: Node) -> Entry:
         if key not in fields:
             raise BadInput(f"{key!r} is missing")
     kinds = [key for key in _SUBJECTS if key in fields]
-    if len(kinds) != 1 or ("where" in fields) != (kinds == ["driver"]):
-        raise BadInput("an entry needs a 'case', a 'test', or a 'driver' with 'where'")
-    subjects, where = document.texts(fields[kinds[0]]), {}
+    if len(kinds) != 1 or bool(fields.keys() & {"where", "when"}) != (kinds == ["driver"]):
+        raise BadInput("an entry needs a 'case', a 'test', or a 'driver' with 'where' or 'when'")
+    subjects, where, when = document.texts(fields[kinds[0]]), {}, None
     if "case" in fields:
         subjects = [str(parse_case(text)) for text in subjects]
     elif "driver" in fields:
         subjects = [driver.lower() for driver in subjects]
         for driver in subjects:
-            given = document.fields(fields["where"], drivers[driver].parameters())
-            where = {key: document.texts(value) for key, (_, value) in given.items()}
+            parameters = drivers[driver].parameters()
+            if "where" in fields:
+                given = document.fields(fields["where"], parameters)
+                where = {key: document.texts(value) for key, (_, value) in given.items()}
+            if "when" in fields:
+                with document.at(fields["when"]):
+                    when = parse_when(document.text(fields["when"]), parameters)
     patterns = {}
     for key in fields.keys() & {"fault", *_PATTERNS}:
         with document.at(fields[key]):
@@ -134,7 +143,7 @@ def _read_entry(document: Document, node: Node) -> Entry:
     is_partial = "partial" in fields and FLAG.parse(document.text(fields["partial"]))
     with document.at(fields["versions"]):
         versions = _read_range(document.text(fields["versions"]))
-    return Entry(name, subjects, versions, where, patterns, is_partial)
+    return Entry(name, subjects, versions, where, patterns, is_partial, when)
 
 
 def _read_range(text: str) -> tuple[Version, Version]:
