@@ -11,8 +11,10 @@ def window(rng: Random, most: int, transposed: bool = False) -> tuple[list[int],
     """An image of about `most` pixels at most, a kernel, and the other parameters."""
     spatial = rng.choice((1, 2, 2, 2, 3))
     is_pointwise, is_dilated = rng.random() < 0.2, rng.random() < 0.25
-    axes = []
-    for room in sizes(rng, spatial, max(most, 4)):
+    axes, rooms = [], sizes(rng, spatial, max(most, 4))
+    if rng.random() < 0.5:  # kernels unroll along a row, so that is where length tells
+        rooms.sort()
+    for room in rooms:
         kernel = 1 if is_pointwise else rng.choice((1, 2, 3, 3, 4, 5, 7)[: 10 - 2 * spatial])
         stride = rng.choice((1, 1, 1, 2, 2, 3))
         dilation = rng.choice((1, 2, 3)) if is_dilated else 1
@@ -34,16 +36,20 @@ def convolution(rng: Random, transposed: bool) -> str:
         groups, inputs, outputs = sizes(rng, 1, 70)[0], 1, rng.choice((1, 1, 1, 2))
     elif kind < 0.35:
         groups, (inputs, outputs) = rng.randint(2, 4), sizes(rng, 2, 300)
+    elif kind < 0.5:  # a first layer: channels too few to fill a vector get kernels of their own
+        inputs, outputs = rng.choice((1, 1, 2, 3, 3, 4)), sizes(rng, 1, 70)[0]
     images = rng.choice((1, 1, 1, 2, 2, 3, 17))
     most = min(400, 3000 // (images * groups * max(inputs, outputs)))
     image, kernel, geometry = window(rng, most, transposed)
     if inputs * outputs * prod(kernel) > 20_000:
         inputs = rng.randint(1, 4)
     src, wei = [images, groups * inputs, *image], [groups * outputs, inputs, *kernel]
-    rank = len(src)
+    rank, rest = len(src), layer(rng, len(src))
     if rng.random() < 0.7:  # the fast kernels choose the layout of their weights
         tag = rng.choice(("any", "any", "axb", "axb", "abx", "aBx8b", "aBx16b"))
+        if ":s8:" in rest.split()[1] and rng.random() < 0.7:  # int8 is mostly channels-last
+            tag = rng.choice(("any", "axb"))
         tags = f"{tag}:any:{tag}"
     else:
         tags = layouts(rng, src, rank + (groups > 1), rank)
-    return f"shape={dims(src, wei)} groups={groups} {geometry} layout={tags} {layer(rng, rank)}"
+    return f"shape={dims(src, wei)} groups={groups} {geometry} layout={tags} {rest}"
