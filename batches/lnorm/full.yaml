@@ -29,7 +29,7 @@ cases:
     shape: [2x3x17, 2x1x8]
     flags: [none, CH]
     post_ops: [relu, "sum:0.5", "add:f32", "mul:f32:per_oc", "sub:f32:full", "max:s8:1",
-      "lt:f32:per_oc", "prelu:per_oc", "linear:2:1+sum+add:f32:per_oc+tanh"]
+      "lt:f32:full", "prelu:per_oc", "linear:2:1+sum+add:f32:per_oc+tanh"]
 
   - name: long sums and threads
     shape: [2x20011, 301x40]

@@ -64,11 +64,16 @@ cases:
     post_ops: ["add:f32:common", "add:f32:per_oc", "add:f32:full", "sub:f32:common",
       "sub:f32:per_oc", "sub:f32:full", "mul:f32:common", "mul:f32:per_oc", "mul:f32:full",
       "div:f32:common", "div:f32:per_oc", "div:f32:full", "max:f32:common", "max:f32:per_oc",
-      "max:f32:full", "min:f32:common", "min:f32:per_oc", "min:f32:full", "eq:f32:common",
-      "eq:f32:per_oc", "eq:f32:full", "ge:f32:common", "ge:f32:per_oc", "ge:f32:full",
-      "gt:f32:common", "gt:f32:per_oc", "gt:f32:full", "le:f32:common", "le:f32:per_oc",
-      "le:f32:full", "lt:f32:common", "lt:f32:per_oc", "lt:f32:full", "ne:f32:common",
-      "ne:f32:per_oc", "ne:f32:full"]
+      "max:f32:full", "min:f32:common", "min:f32:per_oc", "min:f32:full", "ge:f32:common",
+      "ge:f32:per_oc", "ge:f32:full", "gt:f32:common", "gt:f32:per_oc", "gt:f32:full",
+      "le:f32:common", "le:f32:per_oc", "le:f32:full", "lt:f32:common", "lt:f32:per_oc",
+      "lt:f32:full"]
+
+  # A short sum, so that the exact fill's results often equal the operand.
+  - name: equality
+    shape: "9x2:2x21"
+    post_ops: ["eq:f32:common", "eq:f32:per_oc", "eq:f32:full", "ne:f32:common", "ne:f32:per_oc",
+      "ne:f32:full"]
 
   - name: quantisation
     shape: ["1x70:70x1", "1x70:70x33", "10x70:70x1", "10x70:70x33"]
