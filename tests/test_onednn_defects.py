@@ -9,7 +9,7 @@ from support.command import ROOT, case_flags, opval_with_records
 from opval.runner.known import shipped_entries
 
 TABLE = re.findall(
-    r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \| ([0-9.]+)(?: to ([0-9.]+))?(, AVX-512)? \|",
+    r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \| ([0-9.]+)(?: to ([0-9.]+))?(?:, (\S+))? \|",
     (ROOT / "docs/onednn-defects.md").read_text(),
     re.MULTILINE,
 )
@@ -20,6 +20,7 @@ RIGHT = [
     "softmax shape=7x4x3 alg=logsoftmax axis=1 layout=aBx4b",
     "matmul shape=1x64:64x2 dtype=s8:s8:f32 scales=src:common zero_points=wei:full:32x1",
     "matmul shape=1x2:2x2 post_ops=sum:0.3",
+    "cast shape=2x2 dtype=f8_e4m3 rounding=odd",
 ]
 
 
@@ -33,12 +34,13 @@ def test_the_table_has_each_entry_with_its_releases():
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the defects are in x86-64 kernels")
-def test_each_case_shows_its_defect_in_those_releases_alone(libdnnl):
-    rows = [row for row in TABLE if not row[-1]]
+@pytest.mark.parametrize(("isa", "mark"), [("avx2", ""), ("sse41", "SSE4.1")])
+def test_each_case_shows_its_defect_in_those_releases_alone(libdnnl, isa, mark):
+    rows = [row for row in TABLE if row[-1] == mark]
     cases = case_flags(*(row[1] for row in rows), *RIGHT)
-    run = opval_with_records("--engine=onednn", f"--library={libdnnl}", "--isa=avx2", *cases)
-    if "has no avx2" in run.err:
-        pytest.skip("the table is for AVX2")
+    run = opval_with_records("--engine=onednn", f"--library={libdnnl}", f"--isa={isa}", *cases)
+    if f"has no {isa}" in run.err:
+        pytest.skip(f"this CPU has no {isa}")
     version = release(run.records[0]["version"])
     if not (3, 2) <= version <= (3, 13, 4) or (3, 3) <= version < (3, 11, 1):
         pytest.skip("the table does not say what this release does")

@@ -10,6 +10,7 @@ from typing import Any
 
 from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
 from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F32, S8
+from opval.ops.cast import Cast
 from opval.ops.common.case import Case
 from opval.ops.common.products import ProductCase
 
@@ -43,6 +44,12 @@ class Rule:
 
 def _is_int8_product(case: Case) -> bool:
     return isinstance(case, ProductCase) and case.is_integral
+
+
+def _rounds_to_fp8(case: Case) -> bool:
+    if isinstance(case, Cast) and not case.can_round:
+        return False
+    return "dst" in case.tensors and case.tensors["dst"].format in _BY_WAY_OF_F16
 
 
 def _has_blocks_of_four(case: Case) -> bool:
@@ -130,7 +137,7 @@ RULES = (
     ),
     Rule(
         "Data Types page: conversion to fp8 or fp4 may round twice. Seen by way of f16",
-        lambda case, isa: "dst" in case.tensors and case.tensors["dst"].format in _BY_WAY_OF_F16,
+        lambda case, isa: _rounds_to_fp8(case),
         {"accuracy": {"cast": Accuracy(relative=2**-11, absolute=2**-25)}},
     ),
 )
