@@ -6,7 +6,8 @@ from opval.judge.interval import Interval
 from opval.numerics.arithmetic import IEEE
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
-from opval.numerics.threads import in_order
+from opval.numerics.rounding import fit
+from opval.numerics.threads import for_each, in_order
 from opval.ops.eltwise import Eltwise
 from opval.reference.common.ball import Ball
 from opval.reference.common.derivatives import gradient
@@ -31,16 +32,24 @@ def draw(trial: Trial[Eltwise]) -> dict[str, Array]:
     needs_positive = function.name in ("log", "sqrt") or (
         function.name == "pow" and function.beta % 1
     )
-    if needs_positive and format.is_float:
-        # The edge fill keeps its specials, and a few ordinary values, outside the domain.
-        is_ordinary = (np.abs(src) > 2**-3) & (np.abs(src) < 2**16)
-        np.abs(src, out=src, where=is_ordinary if trial.fill is Fill.EDGE else True)
+    is_result = case.is_backward and case.use_dst
+    held = np.empty(src.shape, format.dtype) if is_result else src
+
+    def restrict(index: Index) -> None:
+        part = src[index]
+        if needs_positive and format.is_float:
+            # The edge fill keeps its specials, and a few ordinary values, outside the domain.
+            is_ordinary = (np.abs(part) > 2**-3) & (np.abs(part) < 2**16)
+            np.abs(part, out=part, where=is_ordinary if trial.fill is Fill.EDGE else True)
+        if is_result:  # only what the function can give
+            results = evaluate(function, Interval.point(part), IEEE).low
+            held[index] = fit(results.clip(*_RANGES.get(function.name, (-np.inf, np.inf))), format)
+
+    if needs_positive or is_result:
+        for_each(restrict, blocks(src.shape))
     if not case.is_backward:
         return {"src": src} | draw_attributes(trial, magnitude=2)
-    if case.use_dst:  # only what the function can give
-        results = evaluate(function, Interval.point(src), IEEE).low
-        src = np.clip(results, *_RANGES.get(function.name, (-np.inf, np.inf)))
-    return {role: src, "diff_dst": draw_summed(trial, "diff_dst", terms=4)}
+    return {role: held, "diff_dst": draw_summed(trial, "diff_dst", terms=4)}
 
 
 def expect(trial: Trial[Eltwise], inputs: Inputs) -> Iterator[Expectation]:
