@@ -129,6 +129,8 @@ class EngineInfo:
     takes_library: bool = False  # whether --library can name `library`
     # The variables that steer the library, which a replay must set again.
     environment: tuple[tuple[str, str], ...] = ()
+    # If it is several libraries that are released apart, the name and version of each.
+    components: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
         where = ", ".join(filter(None, [self.device, self.isa]))

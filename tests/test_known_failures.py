@@ -46,11 +46,12 @@ def write(tmp_path, **changes):
         {"isa": "avx2"},
         {"versions": "1.2.4..2"},
         {"versions": "1.0..1.2.2"},
+        {"of": "Wheel"},
     ],
     ids=str,
 )
 def test_an_entry_matches_only_if_all_of_it_does(tmp_path, change):
-    info = EngineInfo("toy", "Toy", "1.2.3", "", isa="toy")
+    info = EngineInfo("toy", "Toy", "1.2.3", "", isa="toy", components=(("Wheel", "9.1"),))
     failure = Failure(Fault.MISMATCH, "3 are wrong", Fill.EXACT)
     result = Result(Task(case(105), "eltwise"), [failure], implementation="numpy")
     KnownFailures(read_entries(write(tmp_path, **change)), info).mark(result)
@@ -111,6 +112,13 @@ def test_a_condition_that_makes_no_sense_is_an_error(tmp_path):
     run = opval(*MISBEHAVING, "--case", case(misbehaving.WRONG), "--known-failures", known)
     assert run.code == 2
     assert "'when: src.shape > 1' fails on eltwise" in run.err
+
+
+def test_versions_may_be_those_of_a_component(tmp_path):
+    info = EngineInfo("toy", "Toy", "1.2.3", "", components=(("Wheel", "9.1"),))
+    assert read_entries(write(tmp_path, of="Wheel", versions="9.1"))[0].applies_to(info)
+    with pytest.raises(BadInput, match=r"of 'Wheal', but .* are: Wheel"):
+        KnownFailures(read_entries(write(tmp_path, of="Wheal")), info)
 
 
 def test_a_match_is_counted_apart_and_hides_no_other_fill(tmp_path):

@@ -22,7 +22,8 @@ from opval.runner.when import When, parse_when
 
 _SUBJECTS = ("driver", "case", "test")
 _PATTERNS = ("fill", "reason", "implementation", "isa")
-_KEYS = ("name", "why", "versions", "fault", "where", "when", "partial", *_SUBJECTS, *_PATTERNS)
+_DETAILS = ("name", "why", "versions", "of", "fault", "where", "when", "partial")
+_KEYS = (*_DETAILS, *_SUBJECTS, *_PATTERNS)
 _CHOICES = {"fault": one_of("fault", list(Fault)), "fill": one_of("fill", list(Fill))}
 
 Version = tuple[int, ...]
@@ -47,6 +48,17 @@ class Entry:
     patterns: Mapping[str, list[str]]  # globs, by "fault" or one of _PATTERNS
     is_partial: bool = False  # whether cases that it covers may pass while the defect is there
     when: When | None = None
+    component: str = ""  # the part of the engine that `versions` are of
+
+    def applies_to(self, info: EngineInfo) -> bool:
+        versions = {"": info.version, **dict(info.components)}
+        if self.component not in versions:
+            parts = ", ".join(dict(info.components)) or "none"
+            raise BadInput(
+                f"the known failure {self.name!r} is of {self.component!r}, "
+                f"but the {info.name} engine's components are: {parts}"
+            )
+        return self.versions[0] <= _version(versions[self.component]) <= self.versions[1]
 
     def covers(self, result: Result, info: EngineInfo) -> bool:
         isa = result.task.condition.isa or info.isa
@@ -69,7 +81,7 @@ class KnownFailures:
         self._info = info
         self._by_subject: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
-            if entry.versions[0] <= _version(info.version) <= entry.versions[1]:
+            if entry.applies_to(info):
                 for subject in entry.subjects:
                     self._by_subject[subject].append(entry)
         self._passing: Counter[str] = Counter()
@@ -143,7 +155,8 @@ def _read_entry(document: Document, node: Node) -> Entry:
     is_partial = "partial" in fields and FLAG.parse(document.text(fields["partial"]))
     with document.at(fields["versions"]):
         versions = _read_range(document.text(fields["versions"]))
-    return Entry(name, subjects, versions, where, patterns, is_partial, when)
+    component = document.text(fields["of"]) if "of" in fields else ""
+    return Entry(name, subjects, versions, where, patterns, is_partial, when, component)
 
 
 def _read_range(text: str) -> tuple[Version, Version]:
