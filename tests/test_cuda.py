@@ -2,6 +2,7 @@
 
 import ctypes
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from support import cuda_card
@@ -15,6 +16,7 @@ from opval.ops.common.case import parse_case
 from opval.registry import engines
 from opval.results import Fault, Status, Task
 from opval.runner.check import Checker
+from opval.runner.known import shipped_entries
 
 GEMM, CONV = "matmul shape=4x8:8x6", "conv shape=1x2x6x6:2x2x3x3"
 POOL = "pool shape=1x2x6x6 kernel=2"
@@ -75,7 +77,8 @@ def test_every_path_gives_right_results(engine, driver):
         (f"{CONV} pad_end=1", "both ends"),
         (f"{CONV} layout=axb:any:abx", "all abx or all axb"),
         (f"{CONV} layout=abx:bacd:abx", "weights are dense"),
-        (f"{CONV} dtype=f16 bias=f16", "one rounding"),
+        (f"{CONV} dtype=f16 bias=f32", "needs a f16 bias"),
+        ("deconv shape=1x2x6x6:3x2x3x3", "dense, as bax or bxa"),
         (f"{POOL} dilation=2", "dilation"),
         ("softmax shape=4x6 layout=ab+1", "dense layout"),
         ("bnorm shape=4x6 flags=G dir=bwd", "no G"),
@@ -117,6 +120,13 @@ def test_the_checks_for_a_card_hold(library):
     cuda_card.tf32_passed_off_as_f32_fails(flag)
     assert cuda_card.tf32_override_fails_or_changes_nothing(flag) == "failed"
     cuda_card.stray_writes_are_named(flag)
+
+
+def test_known_failures_are_in_the_manual_and_excuse_only_their_own_cudnn(engine):
+    entries = shipped_entries("cuda")
+    assert [entry.name for entry in entries] == list(cuda_card.DEFECTS)
+    listed = replace(engine.info, components=(("cuDNN", "9.19.0"),))
+    assert all(entry.applies_to(listed) and not entry.applies_to(engine.info) for entry in entries)
 
 
 def test_gpu_means_cuda_first_and_copies_buffers(library):

@@ -1,6 +1,7 @@
 """The checks that need a card. scripts/cuda-card runs them; each takes more flags for opval."""
 
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -12,6 +13,9 @@ from support.cuda_cases import CASES
 FAULTY = [f"--plugin={Path(__file__).with_name('cuda_faults.py')}", "--engine=faulty-cuda"]
 F32_PRODUCT = "matmul shape=128x256:256x128"
 SEEDS = range(5)
+STATUSES = "passed", "failed", "known", "skipped"
+MANUAL = (ROOT / "docs/cuda.md").read_text()
+DEFECTS = dict(re.findall(r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \|$", MANUAL, re.MULTILINE))
 # This tree, and the wheels if they are on the path.
 PATH = {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
 
@@ -49,6 +53,17 @@ def stray_writes_are_named(*flags):
     assert right["status"] == "passed", right
 
 
+def listed_defects_show(*flags):
+    run = opval_with_records("--engine=cuda", *case_flags(*DEFECTS.values()), *flags, **PATH)
+    cudnn = re.search(r"cuDNN [0-9.]+", run.records[0]["product"])[0]
+    if f"Defects of {cudnn}" not in MANUAL:
+        return f"none is listed for {cudnn}"
+    for name, record in zip(DEFECTS, run.cases, strict=True):
+        assert name in [failure["known"] for failure in record.get("failures", [])], record
+    assert run.code == 0, run.out
+    return f"all {len(DEFECTS)}"
+
+
 def main(folder, *flags):
     """Writes each run's results and summary.md into `folder`, and returns an exit status."""
     folder, is_good = Path(folder), True
@@ -65,7 +80,7 @@ def main(folder, *flags):
             return 2
         results.with_suffix(".txt").write_text(finished.out)
         counts = Counter(record["status"] for record in read_records(results) if "status" in record)
-        result = ", ".join(f"{counts[each]} {each}" for each in ("passed", "failed", "skipped"))
+        result = ", ".join(f"{counts[each]} {each}" for each in STATUSES)
         rows.append(f"| seed {seed} | {result} | {time.monotonic() - started:.0f} |")
         print(rows[-1], flush=True)
         is_good &= finished.code == 0
@@ -73,10 +88,11 @@ def main(folder, *flags):
         tf32_passed_off_as_f32_fails,
         tf32_override_fails_or_changes_nothing,
         stray_writes_are_named,
+        listed_defects_show,
     ):
-        started, result = time.monotonic(), "holds"
+        started = time.monotonic()
         try:
-            check(*flags)
+            result = ": ".join(filter(None, ["holds", check(*flags)]))
         except AssertionError as error:
             print(f"{check.__name__}: {error}", file=sys.stderr)
             result, is_good = "DOES NOT HOLD", False

@@ -47,7 +47,16 @@ IMAGES = [
             "conv shape=1x2x4x5x6:3x2x2x3x1 pad=0x1x0 fpmath=tf32",
         ]
     ),
-    f"{_CONV} bias=f32 post_ops=sum:0.5+relu",
+    *(
+        f"deconv {problem} dir={way} layout={tag}:any:{tag}"
+        for way, tag in product(_PASSES, ["abx", "axb"])
+        for problem in [
+            "shape=2x8x4x3:16x8x3x2 stride=2x1 pad=1x0 dilation=1x2 bias=f32",
+            "shape=2x4x5:6x2x3 groups=2 stride=2 pad=1 pad_end=0 dtype=f16",
+        ]
+    ),
+    *(f"{_CONV} dtype={t} bias={t} post_ops=sum:0.5+relu" for t in ["f32", "f16", "bf16"]),
+    f"{_CONV} dtype=bf16 bias=bf16 dir=bwd_weights",
     f"{_CONV} dtype=bf16 post_ops=relu",
     f"{_CONV} stride=2 pad=1 pad_end=2x1",
     *(

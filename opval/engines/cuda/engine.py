@@ -45,6 +45,7 @@ class CudaEngine(Engine):
             host_memory=False,
             takes_library=True,
             environment=variables_set(_STEERING),
+            components=tuple(libraries),
         )
 
     def close(self) -> None:

@@ -11,16 +11,29 @@ from opval.ops.conv import Conv
 
 KEYS = "alg bias dilation dir fpmath groups pad pad_end post_ops stride"
 
-# A pass's name, its operands, and its algorithms that are plain sums, unlike FFT and Winograd.
-_FORWARD = "Forward", "src wei dst", "FWD_ALGO_", ["IMPLICIT_PRECOMP_GEMM", "IMPLICIT_GEMM", "GEMM"]
-_BACKWARD = {
-    Direction.BWD_DATA: ("BackwardData", "wei diff_dst diff_src", "BWD_DATA_ALGO_", ["1", "0"]),
-    Direction.BWD_WEIGHTS: (
-        "BackwardFilter",
-        "src diff_dst diff_wei",
-        "BWD_FILTER_ALGO_",
-        ["1", "0"],
-    ),
+# Each function's algorithms that are plain sums, unlike FFT and Winograd.
+_ALGORITHMS = {
+    "Forward": ("FWD_ALGO_", ["IMPLICIT_PRECOMP_GEMM", "IMPLICIT_GEMM", "GEMM"]),
+    "BackwardData": ("BWD_DATA_ALGO_", ["1", "0"]),
+    "BackwardFilter": ("BWD_FILTER_ALGO_", ["1", "0"]),
+}
+# The function and its operands, by the role of the result.
+_CALLS = {
+    "conv": {
+        "dst": "Forward src wei dst",
+        "diff_src": "BackwardData wei diff_dst diff_src",
+        "diff_wei": "BackwardFilter src diff_dst diff_wei",
+    },
+    "deconv": {
+        "dst": "BackwardData wei src dst",
+        "diff_src": "Forward diff_dst wei diff_src",
+        "diff_wei": "BackwardFilter diff_dst src diff_wei",
+    },
+}
+# The layouts of wei that cuDNN calls NCHW and NHWC: without groups, and with.
+_FILTER_TAGS = {
+    "conv": (("abx", "axb"), ("abx", "abxc")),
+    "deconv": (("bax", "bxa"), ("acbx", "acxb")),
 }
 
 
@@ -30,16 +43,14 @@ def describe(case: Conv, plan: Plan) -> None:
     beta, steps = split_sum(case.post_ops)
     require(steps in [(), (Function("relu"),)], "cuDNN's post-ops are sum, then relu")
     has_bias = case.bias and case.dir is not Direction.BWD_DATA
-    is_rounded_once = {dnn.format, case.bias if has_bias else F32} == {F32} or not (
-        has_bias or beta
-    )
-    require(is_rounded_once, "cuDNN adds a bias or a sum with one rounding only in f32")
+    require(not has_bias or case.bias is dnn.format, f"cuDNN needs a {dnn.format} bias")
 
-    way, roles, family, algorithms = _BACKWARD.get(case.dir, _FORWARD)
-    if case.is_backward and dnn.format is not F32:  # algorithm 0 adds atomically, in the result
+    way, *roles = _CALLS[case.driver][case.product_roles[2]].split()
+    family, algorithms = _ALGORITHMS[way]
+    if way != "Forward" and dnn.format is not F32:  # algorithm 0 adds atomically, in the result
         algorithms = algorithms[:1]
     first, second, result = (
-        _filter(case, dnn, role) if "wei" in role else dnn.operand(role) for role in roles.split()
+        _filter(case, dnn, role) if "wei" in role else dnn.operand(role) for role in roles
     )
     convolution = _convolution(case, dnn)
     query = plan.device.dnn_handle, first[0], second[0], convolution, result[0]
@@ -61,19 +72,24 @@ def describe(case: Conv, plan: Plan) -> None:
     if "bias" in case.tensors:
         dnn.call("cudnnAddTensor", ONE, *dnn.operand("bias"), ONE, *result)
     if "diff_bias" in case.tensors:
-        dnn.call("cudnnConvolutionBackwardBias", ONE, *second, ZERO, *dnn.operand("diff_bias"))
+        gradient, total = dnn.operand("diff_dst"), dnn.operand("diff_bias")
+        dnn.call("cudnnConvolutionBackwardBias", ONE, *gradient, ZERO, *total)
     if steps:
         dnn.relu(result)
 
 
 def _filter(case: Conv, dnn: Dnn, role: str) -> tuple[int, At]:
-    tags = {"NCHW": ROW_MAJOR, "NHWC": Tag("abxc" if case.groups > 1 else "axb")}
+    first, last = map(Tag, _FILTER_TAGS[case.driver][case.groups > 1])
+    tags = {"NCHW": first, "NHWC": last}
     names = sorted(tags, reverse=dnn.order != ROW_MAJOR)  # that of the images first
     dnn.plan.prefer(role, tags[names[0]])
     layout = dnn.plan.layout(role)
     names = [name for name in names if is_same(layout, tags[name].layout(layout.shape))]
-    require(names, "cuDNN's weights are dense, with the input channels first or last")
-    shape, order = planar(case.shape[1]), CONSTANTS[f"CUDNN_TENSOR_{names[0]}"]
+    require(names, f"cuDNN's weights are dense, as {first} or {last}")
+    outputs, inputs, *kernel = case.shape[1]
+    if case.transposed:
+        outputs, inputs = inputs * case.groups, outputs // case.groups
+    shape, order = planar((outputs, inputs, *kernel)), CONSTANTS[f"CUDNN_TENSOR_{names[0]}"]
     arguments = dnn.type, order, len(shape), integers(shape)
     return dnn.descriptor("Filter", "FilterNd", *arguments), At(role)
 

@@ -27,3 +27,4 @@ def describe(case: Softmax, plan: Plan) -> None:
         dnn.call("cudnnSoftmaxBackward", *head, *inputs, ZERO, tensor, At("diff_src"))
     else:
         dnn.call("cudnnSoftmaxForward", *head, tensor, At("src"), ZERO, tensor, At("dst"))
+    plan.implementation += ":strided" * (after > 1)  # for which cuDNN has other kernels
