@@ -39,6 +39,20 @@ DEFECTS = {
     "cast-rounds-twice": "cast shape=9x130 dtype=f64:bf16",
     "cast-e8m0-subnormal": "cast shape=29x130 dtype=f32:e8m0",
 }
+CUDA_DEFECTS = {
+    "pool-channels-last-padding": "pool shape=1x2x3x3 alg=avg_p dir=bwd_data kernel=3 layout=axb pad=1",  # noqa: E501
+    "nearest-resampling-backward-tie": "resampling shape=1x9x18:1x9x1 dir=bwd_data",
+    "shuffle-needs-a-view": "shuffle shape=1x1x2x2 group=1 layout=dacb:abx",
+    "pool-backward-16-bit-sums": "pool shape=2x9x9x9 alg=avg_p kernel=3 dir=bwd_data dtype=bf16",
+    "linear-resampling-backward-16-bit-sums": "resampling shape=2x3x3x5:2x3x6x4 alg=linear dir=bwd_data dtype=bf16",  # noqa: E501
+    "conv-16-bit-sums": "conv shape=1x25x4x1:4x25x3x1 dir=bwd_data dtype=bf16 layout=abx:abx:axb",
+    "softmax-backward-16-bit-products": "softmax shape=5x19x33 dir=bwd_data dtype=bf16",
+    "activation-backward-16-bit-steps": "eltwise shape=99 alg=tanh dir=bwd_data dtype=bf16 use_dst=true",  # noqa: E501
+    "bnorm-backward-16-bit-products": "bnorm shape=2x8x3x5 dir=bwd_data dtype=bf16 flags=CH",
+    "gnorm-16-bit-statistics": "gnorm shape=2x4x9x9 dtype=bf16 groups=2",
+    "conv-f16-negative-infinity": "conv shape=2x3x12x12:16x3x5x5 dtype=f16 layout=axb pad=1",
+    "conv-nan-spreads": "conv shape=2x16x5x5:16x4x3x3 dir=bwd_data dtype=bf16 groups=4 layout=axb pad=1",  # noqa: E501
+} | {name: DEFECTS[name] for name in DEFECTS if name.startswith(("hardswish", "cast"))}
 
 
 @pytest.fixture
@@ -53,6 +67,14 @@ def marked(engine, texts):
     for result in results:
         known.mark(result)
     return results
+
+
+def not_shown(engine, defects):
+    return [
+        name
+        for name, result in zip(defects, marked(engine, defects.values()), strict=True)
+        if result.status is not Status.KNOWN or name not in {f.known for f in result.failures}
+    ]
 
 
 @needs_torch
@@ -73,12 +95,16 @@ def test_random_cases(engine, driver):
 
 def test_each_known_failure_has_a_case_that_shows_it(engine, monkeypatch):
     monkeypatch.setattr("torch.backends.mkldnn.enabled", False)  # as on a CPU without bf16
-    if not engine.info.version.startswith("2.13.0"):
-        pytest.skip("the list is of PyTorch 2.13.0")
-    assert {entry.name for entry in shipped_entries("torch")} == DEFECTS.keys()
-    for name, result in zip(DEFECTS, marked(engine, DEFECTS.values()), strict=True):
-        assert result.status is Status.KNOWN, name
-        assert name in {failure.known for failure in result.failures}
+    if not engine.info.version.startswith(("2.11.0", "2.13.0")):
+        pytest.skip("the list is of PyTorch 2.11.0 and 2.13.0")
+    assert {entry.name for entry in shipped_entries("torch")} == {*DEFECTS, *CUDA_DEFECTS}
+    assert not_shown(engine, DEFECTS) == []
+
+
+def test_each_known_failure_on_cuda_has_a_case_that_shows_it(engine):
+    if "cuda:0" not in engine.info.devices or not engine.info.version.startswith("2.11.0"):
+        pytest.skip("the list is of PyTorch 2.11.0 on an NVIDIA card")
+    assert not_shown(engines["torch"](EngineOptions(device="cuda")), CUDA_DEFECTS) == []
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,9 @@
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from opval import (
-    IEEE,
-    Accuracy,
     Arithmetic,
     Buffer,
     Case,
@@ -18,6 +16,7 @@ from opval import (
     Kernel,
     Unsupported,
 )
+from opval.engines.torch.arithmetic import declared_arithmetic
 from opval.engines.torch.call import Call, blanks
 from opval.engines.torch.device import (
     Memory,
@@ -31,10 +30,7 @@ from opval.engines.torch.epilogue import finish
 from opval.engines.torch.library import Tensor, torch
 
 _STEERING = ("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS")
-_OLDEST = "2.13"  # older ones convert to f8_e4m3 by other rules
-# ATen/cpu/vml.h takes sqrt from MKL's vector math, whose most accurate mode keeps within 1 ULP.
-# Seen on an AMD EPYC: a fifth of 4 million f32 results are not the nearest, by up to 0.75 ULP.
-_WITH_MKL = Arithmetic(accuracy={"sqrt": Accuracy(relative=2**-24)})
+_OLDEST = "2.11"
 
 
 class TorchEngine(Engine):
@@ -62,8 +58,7 @@ class TorchEngine(Engine):
         )
 
     def arithmetic(self, case: Case) -> Arithmetic:
-        has_mkl: Callable[[], bool] = torch.backends.mkl.is_available
-        return _WITH_MKL if self._device.type == "cpu" and has_mkl() else IEEE
+        return declared_arithmetic(case, self._device.type)
 
     @contextmanager
     def prepare(self, case: Case) -> Iterator[Kernel]:

@@ -1,4 +1,4 @@
-# Real defects of PyTorch's CPU kernels. Those in 16 bits do not excuse a widened case.
+# Real defects of PyTorch's kernels. Those in 16 bits do not excuse a widened case.
 version: 1
 known_failures:
   - &in_16_bits
@@ -12,7 +12,7 @@ known_failures:
     isa: &cpu [default, "avx*"]
     fill: [random, edge]
     fault: mismatch
-    versions: 2.13.0
+    versions: 2.11.0..2.13.0
 
   - <<: *in_16_bits
     driver: deconv
@@ -92,10 +92,10 @@ known_failures:
     why: It multiplies by 6 before it divides by 6, so inputs above 5.7e37 give Inf.
     driver: eltwise
     where: {alg: hardswish, dir: "fwd*"}
-    isa: *cpu
+    isa: [default, "avx*", cuda]
     fill: edge
     fault: mismatch
-    versions: 2.13.0
+    versions: 2.11.0..2.13.0
 
   - <<: *on_edges
     driver: [binary, bnorm, conv, deconv, eltwise, gnorm, ip, lnorm, lrn, matmul, pool, prelu,
@@ -104,12 +104,14 @@ known_failures:
 
   - <<: *on_edges
     name: pow-inverse-square
+    isa: *cpu
     why: As 1 / (x * x), it gives 0 where the square overflows, though the result is a subnormal.
     driver: eltwise
     where: {alg: "pow:*:-2", dir: "fwd*"}
 
   - <<: *on_edges
     name: gnorm-channels-last-variance
+    isa: *cpu
     why: >-
       With channels last, the variance is the mean square less the squared mean. Data of spread 1
       around 2048 comes out wrong by 0.8.
@@ -119,12 +121,14 @@ known_failures:
 
   - <<: *on_edges
     name: sdpa-nan-query
+    isa: *cpu
     why: With no additive mask and fewer keys than one vector holds, a query with a NaN gives 0.
     driver: sdpa
     where: {shape: ["*:*x*x?x*:*", "*:*x*x1[0-5]x*:*"], mask: [none, "causal*"]}
 
   - <<: *on_edges
     name: sdpa-causal-scale
+    isa: *cpu
     why: With a causal mask, a scale of 0 or below gives NaN.
     driver: sdpa
     where: {mask: "causal*", scale: ["0", "-*"]}
@@ -143,3 +147,94 @@ known_failures:
     driver: cast
     where: {dtype: ["f64:e8m0", "f32:e8m0", "bf16:e8m0"]}
     fill: [random, edge]
+
+  - &on_cuda
+    name: pool-channels-last-padding
+    why: The gradient of a padded average goes to the wrong places (PyTorch issue 188344).
+    driver: pool
+    where: {alg: "avg*", dir: bwd_data, pad: "*[1-9]*"}
+    implementation: ["*channels last", "*strided"]
+    isa: cuda
+    fault: mismatch
+    versions: 2.11.0
+    partial: true
+
+  - <<: *on_cuda
+    name: nearest-resampling-backward-tie
+    why: At a tie, the gradient goes to the neighbour of the element that was read.
+    driver: resampling
+    where: {alg: nearest, dir: bwd_data}
+    when: >-
+      any((2 * at + 1) * diff_src.shape[axis] % (2 * diff_dst.shape[axis]) == 0
+      for axis in range(2, len(diff_src.shape)) for at in range(diff_dst.shape[axis]))
+    implementation: "*"
+
+  - <<: *on_cuda
+    name: shuffle-needs-a-view
+    why: Unless the axes after the channels can be seen as one, it raises an error.
+    driver: shuffle
+    where: {axis: "1"}
+    implementation: "*"
+    fault: error
+    reason: "*view size is not compatible*"
+
+  - &cuda_in_16_bits
+    <<: *on_cuda
+    name: pool-backward-16-bit-sums
+    why: Each window's share is rounded to 16 bits before it is added.
+    where: {alg: "avg*", dir: bwd_data}
+    implementation: ["float16*", "bfloat16*"]
+
+  - <<: *cuda_in_16_bits
+    name: linear-resampling-backward-16-bit-sums
+    why: Each share is added to the 16-bit output.
+    driver: resampling
+    where: {alg: linear, dir: bwd_data}
+
+  - <<: *cuda_in_16_bits
+    name: conv-16-bit-sums
+    why: Some of cuDNN's algorithms add each tap to the 16-bit output.
+    driver: conv
+    where: {dir: bwd_data}
+    fill: [random, edge]
+
+  - <<: *cuda_in_16_bits
+    name: softmax-backward-16-bit-products
+    why: The product of the result and its gradient is rounded to 16 bits first.
+    driver: softmax
+    where: {alg: softmax, dir: bwd_data}
+
+  - <<: *cuda_in_16_bits
+    name: activation-backward-16-bit-steps
+    why: Each step of the gradient from dst is rounded.
+    driver: eltwise
+    where: {alg: [logistic, tanh], dir: bwd_data, use_dst: "true"}
+
+  - <<: *cuda_in_16_bits
+    name: bnorm-backward-16-bit-products
+    why: Each gradient * (x - mean) is rounded to 16 bits before it is added up.
+    driver: bnorm
+    where: {dir: "bwd*"}
+
+  - <<: *cuda_in_16_bits
+    name: gnorm-16-bit-statistics
+    why: The mean and the inverse deviation are kept in 16 bits.
+    driver: gnorm
+    where: {}
+
+  - <<: *on_cuda
+    name: conv-f16-negative-infinity
+    why: Some of cuDNN's f16 kernels write 0 where the result is -Inf.
+    driver: [conv, deconv]
+    where: {}
+    implementation: "float16*"
+    fill: edge
+
+  - <<: *cuda_in_16_bits
+    name: conv-nan-spreads
+    why: In cuDNN, an Inf or a NaN gives NaN in other groups, and in results that a stride skips.
+    driver: [conv, deconv]
+    where: {}
+    when: case.groups > 1 or max(case.stride) > 1
+    fill: edge
+    reason: "*(all NaN)*"

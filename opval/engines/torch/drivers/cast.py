@@ -28,7 +28,7 @@ def _prepared(case: Cast, src: Tensor) -> Tensor:
         return src
     if source.is_float and not target.is_float:
         return _whole(case, src)
-    if target is FORMATS["f8_e4m3"]:
+    if target is FORMATS["f8_e4m3"] and torch.__version__ >= "2.13":  # older ones give NaN
         if case.can_overflow and not case.saturate:
             raise Unsupported("PyTorch always saturates to f8_e4m3, so it needs saturate=true")
         return src
