@@ -48,6 +48,7 @@ def answers(text, fill):
         "lnorm shape=1031x1033 flags=CH dir=bwd",
         "bnorm shape=4x257x1033 flags=CH dir=fwd_train",
         "reduction shape=1031x1033:1x1 alg=sum",
+        "reduction shape=1031x1033:1x1 alg=max",
         "matmul shape=3001x2900:2900x3 dtype=u8:s8:s8",
         "conv shape=9x16x182x182:2x16x3x3 dir=bwd_weights",
     ],

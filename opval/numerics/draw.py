@@ -1,4 +1,4 @@
-"""Random data for one tensor. Floats come as float32 and integers as int32."""
+"""Random data for one tensor. Floats come as float32 and integers as int32, by default."""
 
 from collections.abc import Callable, Sequence
 from hashlib import shake_128
@@ -34,6 +34,7 @@ class Draw:
 
     def __init__(self, key: str, shape: Shape, format: Format) -> None:
         self.shape, self.format = shape, format
+        self.integer_type: type[np.signedinteger[Any]] = np.int32
         seed: Any = _Seed(f"{key} {shape} {format}")
         self.generator = np.random.Generator(np.random.SFC64(seed))
 
@@ -77,13 +78,15 @@ class Draw:
 
     def integers(self, low: float, high: float) -> Array:
         """From `low` to `high`, both included."""
-        ends = int(low), int(high)
-        return self.in_pieces(
-            lambda piece: piece.generator.integers(*ends, piece.shape, np.int32, endpoint=True)
-        )
+
+        def make(piece: Draw) -> Array:
+            values = piece.generator.integers(int(low), int(high) + 1, piece.shape, np.int32)
+            return values.astype(self.integer_type, copy=False)
+
+        return self.in_pieces(make)
 
     def choice(self, values: Sequence[float] | Array) -> Array:
-        table = np.array(values, np.float32 if self.format.is_float else np.int32)
+        table = np.array(values, np.float32 if self.format.is_float else self.integer_type)
         return self._look_up(table, self.shape)
 
     def small(self, signed: bool = False) -> Array:

@@ -55,18 +55,22 @@ def draw(trial: Trial[Reduction]) -> dict[str, Array]:
     return {"src": src} | draw_attributes(trial, magnitude=2 if src_format.is_float else 32)
 
 
+def _extreme(trial: Trial[Reduction], src: Array, index: Index) -> Interval:
+    case = trial.case
+    choices = (np.fmax, np.maximum) if case.alg == "max" else (np.fmin, np.minimum)
+    # All that matters of a part is its extreme without NaNs, and with them.
+    parts = (src[part].astype(np.float64) for part in cut_along(index, case.axes))
+    leaders = np.stack(
+        [c.reduce(part, case.axes, keepdims=True) for part in parts for c in choices]
+    )
+    values = trial.load({"src": leaders}, "src", (slice(None),) * leaders.ndim)
+    return extreme(case.alg, values, lambda end: end, (0,), trial.arithmetic)
+
+
 def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
     case, axes, count = trial.case, trial.case.axes, _count(trial.case)
     if case.alg in ("max", "min"):
-        src = trial.load(inputs, "src", index)
-        front = tuple(range(len(axes)))
-
-        def lined_up(end: Array) -> Array:
-            return np.expand_dims(
-                np.moveaxis(end, axes, front), [len(axes) + axis for axis in axes]
-            )
-
-        return extreme(case.alg, src, lined_up, front, trial.arithmetic)
+        return _extreme(trial, inputs["src"], index)
     is_whole = trial.fill is Fill.EXACT or not case.dtype[0].is_float
 
     def terms(part: Index) -> Ball:

@@ -161,6 +161,7 @@ class _Attempt:
     def _judge(self) -> dict[str, Tally] | Failure:
         trial, case = self.trial, self.trial.case
         reference = reference_of(case)
+        self.stage.inputs = {}  # a large case has no room for two fills' data
         inputs, expectations = self._answers(reference)
         outputs, finding = self._run(inputs, _POISONS[trial.fill])
         if self.checker.dump:  # a later run reuses the outputs' memory

@@ -50,7 +50,7 @@ class Stage:
     def lay_out(self, inputs: Mapping[str, Array], placement: Placement, poison: int) -> None:
         """Make `buffers` for the next call, out of the memory of the last."""
         self._arena.release()
-        self._inputs, self._digests, buffers = inputs, dict[str, int](), {}
+        self.inputs, self._digests, buffers = inputs, dict[str, int](), {}
         for role, (format, layout, size, alignment, is_input) in self._places.items():
             buffer = Buffer(format, layout, *self._arena.take(role, size, placement, alignment))
             buffers[role] = buffer
@@ -88,7 +88,7 @@ class Stage:
         return outputs, findings[0] if findings else None
 
     def _describe_change(self, role: str, buffer: Buffer) -> list[Finding]:
-        now, before = (encode(v, buffer.format) for v in (buffer.read(), self._inputs[role]))
+        now, before = (encode(v, buffer.format) for v in (buffer.read(), self.inputs[role]))
         changed = np.argwhere(now != before)
         if len(changed):
             first = changed[0].tolist()

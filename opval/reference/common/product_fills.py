@@ -56,6 +56,8 @@ class _Factor:
         # How far it can go to both sides of its zero point.
         least, most = (zero, zero) if isinstance(zero, int) else (zero.min(), zero.max())
         self.reach = min(self.high - most, least - self.low)
+        if format.bits <= 8 and max(-least, most) < 2**14:  # large weights take half the memory
+            self.draw.integer_type = np.int16
         if trial.fill is Fill.EXACT:
             self.values = self.draw.small(signed=self.reach >= 3)
             if self.step > 1:
