@@ -16,6 +16,7 @@ from opval.numerics.threads import free_cores, in_order
 from opval.ops.common.case import parse_case
 from opval.reference.common.ball import Ball, long_sum
 from opval.reference.common.product_sums import multiply
+from opval.reference.common.quantities import per_element
 from opval.reference.common.trial import Trial, draw_inputs
 from opval.registry import references
 from opval.results import Fill
@@ -124,3 +125,15 @@ def test_a_lone_worker_may_use_the_cores_of_the_run(tmp_path, flags, cores):
         f"    assert free_cores.get()() == {cores}\n"
     )
     assert opval(f"--plugin={plugin}", "--test=test_cores", "--timeout=30", *flags).code == 0
+
+
+@pytest.mark.parametrize("groups", ["32x1", "1x5", "8x35"])
+@pytest.mark.parametrize(
+    "index", [np.s_[1:2, 7:50, 3:9], np.s_[:, 60:999, :], np.s_[0:1, 0:1, 34:35]]
+)
+def test_grouped_scales_of_a_block_are_those_of_the_whole(groups, index):
+    case = parse_case(f"reorder shape=2x64x35 scales=src:full:{groups}")
+    scales = np.arange(case.tensors["src_scale"].size).reshape(case.tensors["src_scale"].shape)
+    whole = np.kron(scales, np.ones((1, *map(int, groups.split("x"))), int))
+    block = per_element(case, {"src_scale": scales}, "src_scale", index)
+    assert (np.broadcast_to(block, whole[index].shape) == whole[index]).all()

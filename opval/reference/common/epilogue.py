@@ -16,6 +16,7 @@ from opval.ops.common.case import Case
 from opval.ops.common.functions import Function
 from opval.reference.common.functions import evaluate
 from opval.reference.common.operators import operate
+from opval.reference.common.quantities import per_element
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -151,22 +152,14 @@ class Epilogue:
         return operate(name, left, right, self._arithmetic)
 
     def _scale_of(self, role: str) -> Array:
-        scale = per_element(self._case, self._inputs, f"{role}_scale")
-        if not self._case.takes_groups:
-            scale = scale.reshape(self._case.scale_shape(role))
+        case, name = self._case, f"{role}_scale"
+        if case.takes_groups:
+            return per_element(case, self._inputs, name, self._index).astype(np.float64)
+        scale = self._inputs[name].reshape(case.scale_shape(role))
         return pick(scale, self._index).astype(np.float64)
 
     def quantity(self, role: str) -> Interval:
-        return Interval.point(pick(per_element(self._case, self._inputs, role), self._index))
-
-
-def per_element(case: FusedCase, inputs: Inputs, role: str) -> Array:
-    """A scale or a zero point, repeated over its groups so that it broadcasts."""
-    values = inputs[role]
-    if groups := case.quantities[role].groups:
-        for axis, size in zip((-2, -1), groups, strict=True):
-            values = np.repeat(values, size, axis) if values.shape[axis] > 1 else values
-    return values
+        return Interval.point(per_element(self._case, self._inputs, role, self._index))
 
 
 def expect_whole(trial: Trial[Case], role: str, value: Interval) -> Expectation:

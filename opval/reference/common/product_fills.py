@@ -14,7 +14,6 @@ from opval.numerics.layout import Shape
 from opval.numerics.rounding import fit
 from opval.numerics.threads import for_each
 from opval.ops.common.products import ProductCase
-from opval.reference.common.epilogue import per_element
 from opval.reference.common.fills import (
     MOST_SPECIALS,
     draw_attributes,
@@ -23,6 +22,7 @@ from opval.reference.common.fills import (
     fixed_gain,
     wanted_magnitude,
 )
+from opval.reference.common.quantities import per_element
 from opval.reference.common.shelf import AFTER_THE_SUM, Shelf, trial_key
 from opval.reference.common.trial import Trial
 from opval.results import Fill

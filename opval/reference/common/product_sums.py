@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from math import frexp, prod
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
 from opval.ops.common.products import ProductCase
 from opval.reference.common.ball import TREND, WANDER, Ball
-from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole, per_element
+from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole
+from opval.reference.common.quantities import Dequantised
 from opval.reference.common.shelf import AFTER_THE_SUM, Shelf, trial_key
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
@@ -74,7 +75,7 @@ def sum_type(trial: Trial[ProductCase]) -> type[np.floating[Any]]:
 
 def powers(trial: Trial[ProductCase], factor: Array, axis: int) -> Array:
     """The sums along `axis` of the finite values' squares and fourth powers, stacked."""
-    axis %= factor.ndim
+    axis %= len(factor.shape)
 
     def of_block(index: Index) -> tuple[Index, Array, Array]:
         squares = factor[index].astype(np.float64)
@@ -117,16 +118,9 @@ def multiply(trial: Trial[ProductCase], first: Array, second: Array) -> Sums:
 
 
 def _factor(trial: Trial[ProductCase], inputs: Inputs, role: str) -> Array:
-    """Less its zero point, and times a scale that cannot wait. Otherwise, in its own type."""
-    case, values = trial.case, inputs[role]
-    if f"{role}_zero" in inputs:
-        zero = per_element(case, inputs, f"{role}_zero")
-        values = values.astype(np.int32)
-        values -= zero.astype(np.int32)
-    if case.is_folded(role):
-        values = values.astype(sum_type(trial))
-        values *= per_element(case, inputs, f"{role}_scale").astype(values.dtype)
-    return values
+    factor = Dequantised(trial.case, inputs, role, sum_type(trial))
+    # `multiply` asks only for the shape and for blocks, and matmul has nothing else.
+    return cast(Array, factor) if trial.case.takes_groups else factor[()]
 
 
 def _shared_sums(
