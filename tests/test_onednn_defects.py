@@ -21,6 +21,9 @@ RIGHT = [
     "matmul shape=1x64:64x2 dtype=s8:s8:f32 scales=src:common zero_points=wei:full:32x1",
     "matmul shape=1x2:2x2 post_ops=sum:0.3",
     "cast shape=2x2 dtype=f8_e4m3 rounding=odd",
+    "conv shape=1x2x1x9:2x1x1x3 dilation=1x3 groups=2 layout=axb:any:axb pad_end=0x5 post_ops=log"
+    " fill=exact",
+    "deconv shape=1x1x1:17x1x3 dilation=2 dtype=s8:s8:f32 layout=abx:any:axb post_ops=logistic",
 ]
 
 

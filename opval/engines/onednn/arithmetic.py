@@ -13,6 +13,7 @@ from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F32, S8
 from opval.ops.cast import Cast
 from opval.ops.common.case import Case
 from opval.ops.common.products import ProductCase
+from opval.ops.conv import Conv
 
 _WITHOUT_FMA = ("sse41", "avx")
 _WITHOUT_VNNI = (*_WITHOUT_FMA, "avx2", "avx512_core")
@@ -52,8 +53,17 @@ def _rounds_to_fp8(case: Case) -> bool:
     return "dst" in case.tensors and case.tensors["dst"].format in _BY_WAY_OF_F16
 
 
-def _has_blocks_of_four(case: Case) -> bool:
-    """Only the SSE4.1 kernels take these, so they run on any CPU."""
+def _may_fall_to_sse41(case: Case) -> bool:
+    """On any CPU, the SSE4.1 kernels get what later ones decline.
+
+    Seen: blocks of 4; int8 pooling and deconvolution; depthwise convolution with wide windows.
+    """
+    if isinstance(case, Conv):
+        is_depthwise = case.groups > 1 and case.shape[1][1] == 1
+        if case.is_integral if case.transposed else is_depthwise:
+            return True
+    if case.driver == "pool" and "src" in case.tensors and not case.tensors["src"].format.is_float:
+        return True
     return any(tensor.layout.blocks == ((1, 4),) for tensor in case.tensors.values())
 
 
@@ -65,7 +75,7 @@ RULES = (
     ),
     Rule(
         "Seen on 3.13.4 with SSE4.1: without FMA, exp's range reduction rounds once more",
-        lambda case, isa: isa in _WITHOUT_FMA or _has_blocks_of_four(case),
+        lambda case, isa: isa in _WITHOUT_FMA or _may_fall_to_sse41(case),
         {"accuracy": _ACCURACY_WITHOUT_FMA},
     ),
     Rule(

@@ -77,11 +77,21 @@ known_failures:
       and dst.strides != src0.strides and not dst.blocks
 
   - <<: *binary
+    name: binary-division-sets-padding
+    why: For an 8-bit dst, the padding of the blocks is divided too, and left other than zero.
+    where: {alg: div, dtype: ["[su]8", "*:[su]8"]}
+    when: src0.padded
+    fault: mismatch
+    reason: "*padding not zero"
+
+  - <<: *binary
     name: binary-post-op-by-width
-    why: An operand that varies only along the last axis is misread unless dst is row-major.
+    why: An operand that varies only along the last axis is misread unless all else is row-major.
     when: >-
-      any(1 < p.size == p.shape[-1] < dst.size for p in operands) and len(dst.shape) > 2
-      and (src0.strides[-1] != 1 or src0.strides[1] == 1)
+      len(dst.shape) > 2 and any(1 < p.size == p.shape[-1] < dst.size and (not p.row_major
+      or not src0.row_major or src0.strides[-1] != 1 or src0.strides[1] == 1
+      or src1.shape == src0.shape and src1.tag != 'any' and src1.strides[1:] != src0.strides[1:])
+      for p in operands)
     fault: &wild [unwritten, mismatch, out_of_bounds, crash]
     versions: 3.11.1..3.13.4
 
@@ -135,7 +145,7 @@ known_failures:
   - <<: *gelu
     driver: [matmul, conv]
     where: {post_ops: "*gelu_erf*"}
-    implementation: ["brg*", "jit*", "gemm*"]
+    implementation: ["brg*", "brdgmm*", "jit*", "gemm*"]
 
   - &log
     name: log-of-subnormal
@@ -151,7 +161,7 @@ known_failures:
   - <<: *log
     driver: [binary, conv, deconv, eltwise, ip, matmul, pool, reduction, resampling, softmax]
     where: {post_ops: ["log", "log+*", "*+log", "*+log+*"]}
-    implementation: ["*jit*", "*brg*"]
+    implementation: ["*jit*", "*brg*", "*brdgmm*"]
     reason: "*are wrong*"
     partial: true
 
@@ -159,7 +169,7 @@ known_failures:
   - <<: *log
     driver: [binary, conv, deconv, eltwise, ip, matmul, pool, reduction, resampling, softmax]
     where: {post_ops: ["*pow*+log", "*pow*+log+*", "*square*+log", "*square*+log+*"]}
-    implementation: ["*jit*", "*brg*"]
+    implementation: ["*jit*", "*brg*", "*brdgmm*"]
     fill: random
     reason: "[1-9] of *"
     partial: true
@@ -310,9 +320,9 @@ known_failures:
 
   - name: conv-post-op-layout
     why: An operand for each image and channel is read as if it were row-major.
-    driver: conv
+    driver: [conv, deconv]
     when: any(1 < p.size < dst.size and not p.row_major and p.op != 'prelu' for p in operands)
-    implementation: "brg*conv*"
+    implementation: ["brg_conv*", "brgconv*", "brg_deconv*"]
     fault: mismatch
     versions: 3.11.1..3.13.4
     partial: true
@@ -401,6 +411,22 @@ known_failures:
     fault: [mismatch, out_of_bounds]
     versions: 3.11.1..3.13.4
     partial: true
+
+  - &extra_columns
+    name: deconv-int8-extra-columns
+    why: With a stride, padding at the left and extra columns at the right, one column is wrong.
+    driver: deconv
+    where: {pad_end: ["-?", "*x-?"]}
+    when: case.pad[-1] % case.stride[-1] and dst.shape[-1] > 4
+    implementation: "jit_uni_int8:*"
+    fault: [mismatch, out_of_bounds]
+    versions: 3.11.1..3.13.4
+    partial: true
+
+  - <<: *extra_columns
+    when: case.pad[-1] % case.stride[-1]
+    implementation: "jit_uni_int8:sse41"
+    versions: 3.0.0..3.13.4
 
   - &deconv_gaps
     name: deconv-gaps-scratchpad
@@ -496,7 +522,7 @@ known_failures:
     when: >-
       any(p.op in ('eq', 'ne', 'ge', 'gt', 'le', 'lt') and p.dtype == 'f32' and p.size > 1
       for p in operands)
-    implementation: ["*brg*", "*jit*"]
+    implementation: ["*jit*", "*brg*", "*brdgmm*"]
     isa: ["avx512*", "avx10*"]
     fill: random
     fault: out_of_bounds
@@ -518,7 +544,7 @@ known_failures:
     name: matmul-post-op-layout
     why: A post-op's operand is read as if it were row-major.
     driver: matmul
-    when: any(not p.row_major and p.op != 'prelu' for p in operands)
+    when: any(not p.row_major and (p.op != 'prelu' or p.size < dst.size) for p in operands)
     implementation: ["brg_matmul:*", "gemm:jit*"]
     fault: mismatch
     versions: 3.0.0..3.13.4
@@ -595,6 +621,32 @@ known_failures:
       and (wei.shape[-1] % 2 or wei.shape[-2] % 2 and wei.strides[-1] > 1 and not wei.blocks)
     fault: [mismatch, out_of_bounds]
     versions: 3.11.1..3.13.4
+
+  - <<: *brgemm
+    name: matmul-4-bit-zero-points
+    why: With float src and s8 weights, 4-bit zero points are misread in some columns.
+    when: wei.dtype == 's8' and wei_zero.dtype in ('s4', 'u4') and wei_zero.shape[-1] > 1
+    fault: mismatch
+    versions: 3.11.1..3.13.4
+
+  - <<: *brgemm
+    name: matmul-s32-zero-points-crash
+    why: With f32 src, an s32 zero point for each column gives an illegal instruction.
+    when: src.dtype == 'f32' and wei_zero.dtype == 's32' and wei_zero.shape[-1] > 1
+    isa: *up_to_avx2
+    fault: crash
+    reason: "*SIGILL*"
+    versions: 3.11.1..3.13.4
+
+  - <<: *brgemm
+    name: matmul-long-sum-scratchpad
+    why: With a sum post-op after more than 1024 terms, one row overruns the scratchpad.
+    where: {post_ops: "*sum*"}
+    when: src.shape[-1] > 1024 and dst.shape[-2] == 1 and dst.shape[-1] > 16
+    fill: random
+    fault: out_of_bounds
+    reason: "*scratchpad*"
+    versions: 3.11.1..3.12.1
 
   - name: matmul-e8m0-scales
     why: An e8m0 scale of integer weights is accepted, and read as another type.
@@ -773,6 +825,14 @@ known_failures:
     partial: true
 
   - <<: *prelu_walk
+    name: prelu-permuted-channels
+    why: With a slope for each channel, a permuted src is taken for row-major or channels-last.
+    when: >-
+      wei.axes == 'b' and not (src.blocks or src.gaps or src.row_major or src.channels_last)
+      and src.strides[0] >= src.strides[1] > 1 and src.strides[1] * src.shape[1] != src.strides[0]
+    fault: mismatch
+
+  - <<: *prelu_walk
     name: prelu-blocks-of-four
     why: With slopes of the shape of src, the length of the last vector ignores the padding.
     when: >-
@@ -794,7 +854,7 @@ known_failures:
   - name: reorder-integers-to-4-bits-unwritten
     why: The reorder is accepted and reports success, but writes nothing; under SSE4.1, whole bytes.
     driver: [cast, reorder]
-    where: {dtype: ["[su]*:[su]4", "[su]*:f4_e2m1", "[su]*:s64"]}
+    where: {dtype: ["[su]*:[su]4", "[su]*:f4_e2m1", "[su]*:s64", "[su]*:e8m0"]}
     implementation: "jit_direct_copy:*"
     fault: [unwritten, mismatch, out_of_bounds]
     versions: 3.11.1..3.13.4
@@ -812,14 +872,21 @@ known_failures:
     when: dst.blocks
     fault: mismatch
 
-  - name: reorder-scales-on-split-axes
-    why: Of dst scales along axes that are not neighbours, only some are read.
+  - &split_axes
+    name: reorder-scales-on-split-axes
+    why: Of scales along axes that are not neighbours, only some are read.
     driver: reorder
-    where: {scales: ["dst:[59]*", "dst:1[0-9]*", "dst:[2-6][0-9]*"]}
+    where:
+      scales: ["dst:[59]*", "dst:1[013789]*", "dst:2[01235679]*", "dst:3[3-9]*", "dst:4[0-79]*",
+        "dst:61*"]
     implementation: ["jit:uni", "simple:any"]
-    fault: [mismatch, unwritten, out_of_bounds]
+    fault: *astray
     versions: 3.0.0..3.13.4
     partial: true
+
+  - <<: *split_axes
+    where: {scales: ["*src:1[19]", "*src:2[237]", "*src:3[589]", "*src:4[3-7]", "*src:5[1459]"]}
+    implementation: "jit:uni"
 
   - &packing
     name: reorder-to-4-bits-ignores
@@ -837,14 +904,13 @@ known_failures:
     when: dst.gaps
     fault: out_of_bounds
 
-  - name: reorder-from-4-bits-transposed
-    why: A permuted 4-bit src whose last axis has size 1 and stride 1 is taken for row-major.
+  - name: reorder-4-bits-permuted
+    why: To or from 4 bits, a permuted layout with an axis of 1 is taken for row-major.
     driver: [reorder, cast]
-    when: >-
-      src.dtype in ('s4', 'u4', 'f4_e2m1') and src.shape[-1] == src.strides[-1] == 1
-      and not src.row_major
+    where: {dtype: ["*[su]4*", "*f4_e2m1*"]}
+    when: any(t.shape[-1] == t.strides[-1] == 1 and not t.row_major for t in (src, dst))
     implementation: "simple:any"
-    fault: mismatch
+    fault: *misplaced
     versions: 3.11.1..3.13.4
     partial: true
 
@@ -877,6 +943,17 @@ known_failures:
     implementation: "jit:uni"
     fill: edge
     fault: mismatch
+    versions: 3.0.0..3.13.4
+    partial: true
+
+  - name: concat-empty-blocks-crash
+    why: Empty sources that are joined along a blocked axis crash it.
+    driver: concat
+    where: {axis: "1", shape: "*:*"}
+    when: dst.size == 0 and dst.blocks
+    implementation: "ref:*"
+    fault: crash
+    reason: "*SIGSEGV*"
     versions: 3.0.0..3.13.4
     partial: true
 
@@ -925,15 +1002,22 @@ known_failures:
       and (prod(dst.shape[2:]) == 1 or dst.strides[0] < dst.size or src.strides[0] < src.size)
     versions: 3.0.0..3.13.4
 
-  - <<: *resampling
+  - &wide_blocks
+    <<: *resampling
     name: resampling-post-op-wide-blocks
-    why: In blocks of 16 on AVX2, an integer dst misreads an operand for each channel.
+    why: In blocks wider than a vector, an 8-bit dst misreads an operand for each channel.
     when: >-
       src.blocks == ((1, 16),) and dst.shape[1] > 8 and dst.dtype in ('s8', 'u8')
       and any(p.axes == 'b' for p in operands)
     isa: *up_to_avx2
     fault: [mismatch, out_of_bounds]
     versions: 3.0.0..3.13.4
+
+  - <<: *wide_blocks
+    when: >-
+      src.blocks and dst.shape[1] > 4 and dst.dtype in ('s8', 'u8')
+      and any(p.axes == 'b' for p in operands)
+    implementation: ["jit:sse41", "jit:avx"]
 
   # ---- softmax
 
@@ -984,8 +1068,9 @@ known_failures:
     why: Unless dst is row-major with no axis of 1, an operand can be read at the wrong place.
     driver: softmax
     when: >-
-      any(1 < p.size < dst.size for p in operands) and (src.strides[0] < src.strides[1]
-      or src.strides[1] == src.strides[2] == 1)
+      any(1 < p.size < dst.size for p in operands) and not src.blocks
+      and (src.strides[0] != src.strides[1] * src.shape[1] and src.strides[1] > 1
+      or src.strides[0] * src.shape[0] < src.size or src.strides[1] == src.strides[2] == 1)
     implementation: "jit:*"
     fault: *wild
     versions: 3.11.1..3.13.4
