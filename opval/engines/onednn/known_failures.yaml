@@ -37,7 +37,9 @@ known_failures:
     name: binary-int8-result-layout
     why: An 8-bit dst is written as if it were laid out like src0.
     driver: binary
-    when: dst.dtype in ('s8', 'u8') and dst.tag != 'any' and dst.placement != src0.placement
+    when: >-
+      dst.dtype in ('s8', 'u8') and dst.tag != 'any'
+      and (dst.placement != src0.placement or dst.padded != src0.padded)
     implementation: "jit:uni"
     fault: &astray [unwritten, mismatch, out_of_bounds]
     versions: 3.0.0..3.13.4
@@ -48,8 +50,10 @@ known_failures:
     why: With an axis of 1, src1 is read as if it had another layout.
     when: >-
       1 in dst.shape and len(dst.axes) > 1 and src1.shape == src0.shape and src1.tag != 'any'
-      and src1.strides[1:] != src0.strides[1:] and (src0.shape[-1] == src0.strides[1] == 1
-      or any(1 < t.strides[1] < t.strides[2] for t in (src0, src1)))
+      and src1.placement == src0.placement and src1.strides[1:] != src0.strides[1:]
+      and (src0.shape[-1] == src0.strides[1] == 1
+      or any(1 < t.strides[at] < t.strides[at + 1]
+      for t in (src0, src1) for at in range(1, len(dst.shape) - 1)))
     fault: mismatch
 
   - <<: *binary
@@ -86,10 +90,10 @@ known_failures:
 
   - <<: *binary
     name: binary-post-op-by-width
-    why: An operand that varies only along the last axis is misread unless all else is row-major.
+    why: An operand that varies only along the last axis is misread in most layouts, or for 8 bits.
     when: >-
       len(dst.shape) > 2 and any(1 < p.size == p.shape[-1] < dst.size and (not p.row_major
-      or not src0.row_major or src0.strides[-1] != 1 or src0.strides[1] == 1
+      or not src0.plain or src0.strides[1] == 1 or p.size > 16 and dst.dtype in ('s8', 'u8')
       or src1.shape == src0.shape and src1.tag != 'any' and src1.strides[1:] != src0.strides[1:])
       for p in operands)
     fault: &wild [unwritten, mismatch, out_of_bounds, crash]
@@ -125,11 +129,13 @@ known_failures:
 
   - <<: *comparison
     driver: [matmul, ip]
-    where: {}
+    where: {bias: none}
     when: >-
       any(p.op in ('eq', 'ne', 'ge', 'gt', 'le', 'lt') and p.dtype == 'f32' and p.size >= 4
-      for p in operands) and dst.shape[-1] > 32
-    implementation: "*gemm:jit*"
+      for p in operands) and dst.shape[-1] > 80 and 'sum' not in case.post_ops
+      and (dst.dtype != 'f32' or 'dst' in case.scales or 'dst' in case.zero_points)
+    implementation: "gemm:jit*"
+    isa: "avx2*"
 
   - &gelu
     name: gelu-erf-overflow
@@ -178,6 +184,8 @@ known_failures:
     name: two-prelu-post-ops
     why: Where the first slope is not needed, the second is looked up with the first's mask.
     driver: [binary, conv, eltwise, gnorm, ip, lnorm, matmul, pool, reduction, resampling, softmax]
+    # Only a step between them can turn a positive value negative.
+    where: {post_ops: "*prelu*+*+prelu*"}
     when: >-
       any(p.op == q.op == 'prelu' and p.shape != q.shape for p in operands for q in operands)
     implementation: "*ref*"
@@ -357,6 +365,17 @@ known_failures:
     when: >-
       any(t.strides[0] * t.shape[0] != t.size for t in (src, dst))
       and (case.groups > 1 or dst.shape[0] > 1)
+
+  - name: conv-depthwise-bias-gradient
+    why: A bf16 gradient of the bias is written in whole blocks, past its end.
+    driver: conv
+    where: {dir: bwd_weights, bias: bf16}
+    when: diff_bias.size % 16
+    implementation: "jit_dw:*"
+    fault: out_of_bounds
+    reason: "*past the end of diff_bias*"
+    versions: 3.0.0..3.13.4
+    partial: true
 
   - name: conv-depthwise-sum-crash
     why: The SSE4.1 kernel adds the old output by an instruction that needs it aligned.
@@ -581,15 +600,16 @@ known_failures:
     why: With several batch axes, each matrix is found by the stride of the last one alone.
     when: >-
       any(t.shape[at] > 1 and t.strides[at] != prod(t.shape[at + 1:-2]) * t.strides[-3]
+      and (t is wei or 1 in dst.shape[:-2] or len(dst.shape) > 4)
       for t in (src, wei, dst) for at in range(len(dst.shape) - 3))
     versions: 3.11.1..3.12.1
 
   - <<: *brgemm
     name: matmul-heads-inside
-    why: With the second of four axes inside a matrix, the stride of a first axis of 1 is misused.
+    why: With a first of four axes of size 1 and the second inside a matrix, factors are misread.
     when: >-
-      len(dst.shape) == 4 and any(t.order in ('cbd', 'dbc', 'cb', 'db') and t.strides[0] < t.size
-      for t in (src, wei))
+      len(dst.shape) == 4 and any(t.order in ('cbd', 'dbc', 'cb', 'db')
+      and (t.strides[0] < t.size or t.dtype != src.dtype) for t in (src, wei))
     versions: 3.11.1..3.13.4
 
   - <<: *brgemm
@@ -617,8 +637,8 @@ known_failures:
     name: matmul-4-bit-odd-columns
     why: 4-bit weights with an odd number of columns, or transposed of rows, are misread.
     when: >-
-      wei.dtype in ('s4', 'u4')
-      and (wei.shape[-1] % 2 or wei.shape[-2] % 2 and wei.strides[-1] > 1 and not wei.blocks)
+      wei.dtype in ('s4', 'u4') and (wei.shape[-1] % 2 and (wei.shape[-2] % 2 or not wei.plain)
+      or wei.shape[-2] % 2 and wei.strides[-1] > 1 and not wei.blocks)
     fault: [mismatch, out_of_bounds]
     versions: 3.11.1..3.13.4
 
@@ -643,10 +663,18 @@ known_failures:
     why: With a sum post-op after more than 1024 terms, one row overruns the scratchpad.
     where: {post_ops: "*sum*"}
     when: src.shape[-1] > 1024 and dst.shape[-2] == 1 and dst.shape[-1] > 16
-    fill: random
     fault: out_of_bounds
     reason: "*scratchpad*"
     versions: 3.11.1..3.12.1
+
+  - <<: *brgemm
+    name: matmul-one-column-post-op
+    why: In a batch of transposed matrices times vectors, a broadcast operand is misread.
+    when: >-
+      len(dst.shape) == 3 and dst.shape[0] > 1 and dst.shape[2] == 1 and src.strides[1] == 1
+      and src.shape[2] > 1 and any(1 < p.size < dst.size for p in operands)
+    fault: [mismatch, out_of_bounds]
+    versions: 3.13.4
 
   - name: matmul-e8m0-scales
     why: An e8m0 scale of integer weights is accepted, and read as another type.
@@ -912,6 +940,16 @@ known_failures:
     implementation: "simple:any"
     fault: *misplaced
     versions: 3.11.1..3.13.4
+    partial: true
+
+  - name: reorder-8x8-zero-points
+    why: The kernel that transposes 8 by 8 elements ignores zero points.
+    driver: reorder
+    where: {zero_points: "*:*"}
+    when: sum(n == 8 for n in src.shape) > 1 and src.order[-1] != dst.order[-1]
+    implementation: "jit:uni"
+    fault: mismatch
+    versions: 3.0.0..3.13.4
     partial: true
 
   - name: reorder-sum-unaligned-crash
