@@ -90,6 +90,11 @@ def test_a_fused_multiply_add_whose_product_is_a_tie():
     assert check("eltwise shape=4096 alg=linear:1.5:-0.25", Altered(compute=compute)).failures == []
 
 
+def test_a_bias_after_an_inexact_scale_rounds_even_on_the_exact_fill():
+    case = "matmul shape=1x1x2x1:1x1x1x12 bias=f32 post_ops=add:f32"
+    assert check(f"{case} scales=src:common:0.3+wei:per_oc").failures == []
+
+
 def test_a_convolution_that_multiplies_its_padding():
     def compute(real, inputs):
         padded = np.pad(inputs["src"], [(0, 0), (0, 0), (1, 1)])

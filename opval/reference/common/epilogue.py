@@ -124,7 +124,8 @@ class Epilogue:
         return value
 
     def _add_term(self, value: Interval, term: Interval, additions: int) -> Interval:
-        if not additions or (self._trial.fill is Fill.EXACT and _is_coarse(term)):
+        is_whole = self._trial.fill is Fill.EXACT and value.is_point
+        if not additions or (is_whole and _is_coarse(term)):
             return self._operate("add", value, term.settled())
         roundings = min(additions, _DRIFT * additions**0.5) + SPARE_ROUNDINGS
         term = term.widened(roundings * UNIT * term.magnitude)
