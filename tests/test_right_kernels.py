@@ -55,6 +55,11 @@ def test_summation_orders(order, dtype):
             assert check(case, engine, seed=seed).failures == [], (case, seed)
 
 
+def test_zero_times_what_may_have_overflowed_need_not_be_nan():
+    steps = "add:f32:full+hardswish+hardswish+mul:s8:per_oc"
+    assert check(f"ip shape=2x1:17x1 dtype=u8:s8:f32 post_ops={steps}").failures == []
+
+
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_the_cpu_engine_on_any_case(driver):
     engine = Altered()

@@ -94,6 +94,10 @@ def operate(name: str, left: Interval, right: Interval, arithmetic: Arithmetic) 
     if name in ("mul", "div") and not result.is_point:
         # 0 * Inf or 0 / 0 lies between the corners.
         result = result.or_nan(np.isneginf(result.low) & np.isposinf(result.high))
+        # And so do numbers, where the corners are NaN only because both ends are infinite.
+        if (is_nan := np.isnan(result.low)).any():
+            is_any = np.isneginf(left.low) & np.isposinf(left.high)
+            result = result.freed(is_nan & is_any & ~np.isnan(right.low))
     if name in arithmetic.drops_nan:
         result = result.freed(np.isnan(left.low) | np.isnan(right.low))
     elif name in ("max", "min"):
