@@ -211,6 +211,12 @@ def test_padding_of_blocks_left_not_zero():
     assert "padding" in check("eltwise shape=2x5x3 alg=exp layout=aBx8b", engine).failure.reason
 
 
+def test_after_a_post_op_the_padding_is_judged_only_without_infinities():
+    engine = afterwards(lambda buffers: buffers["dst"].array[0, -1, -1].fill(-1))
+    result = check("conv shape=2x5x3:5x5x1 layout=aBx8b post_ops=clip:-1:1", engine)
+    assert faults(result) == {"exact": "mismatch", "random": "mismatch"}
+
+
 @pytest.mark.parametrize("role", ["src", "wei", "bias"])
 def test_a_modified_input(role):
     def flip_a_bit(buffers):

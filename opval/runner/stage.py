@@ -83,7 +83,9 @@ class Stage:
                     outputs[role] = (
                         buffer.read().copy() if buffer.layout.has_gaps else buffer.read()
                     )
-                    findings += _check_padding(role, buffer, has_infinities)
+                    # A post-op can make any number of the NaN that Inf leaves in the padding.
+                    if not (has_infinities and self._case.texts.get("post_ops", "none") != "none"):
+                        findings += _check_padding(role, buffer, has_infinities)
                 findings += _check_canaries(role, buffer, _OUTPUT_CANARY)
         return outputs, findings[0] if findings else None
 
