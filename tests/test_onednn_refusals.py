@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from support.command import case_flags, opval_with_records
 
 from opval.engines.onednn import engine
 from opval.engines.onednn.api import Unimplemented
@@ -30,3 +31,11 @@ def test_declining_plain_f32_is_a_fault_and_the_rest_a_skip(monkeypatch, text, v
         engine.OneDnnEngine.prepare(without_library, parse_case(text)),
     ):
         pass
+
+
+def test_what_it_calls_invalid_is_a_skip(libdnnl):
+    problems = "conv shape=1x2x3:2x2x1", "ip shape=2x3:2x3", "matmul shape=2x3:3x2"
+    odd_rows = "matmul shape=1x192:192x3 dtype=s8:s8:f32 runtime=0:2 zero_points=wei:full:u4:64x1"
+    cases = case_flags(*(f"{problem} dtype=u8:f32:f32" for problem in problems), odd_rows)
+    run = opval_with_records("--engine=onednn", f"--library={libdnnl}", *cases)
+    assert [record["status"] for record in run.cases] == ["skipped"] * 4

@@ -11,11 +11,12 @@ from opval.engines.onednn.api import CONSTANTS, Dims, Handle
 from opval.engines.onednn.attributes import describe_attributes
 from opval.engines.onednn.device import Device
 from opval.errors import Unsupported
-from opval.numerics.formats import Format
+from opval.numerics.formats import F32, Format
 from opval.numerics.layout import ANY, ROW_MAJOR, Shape, Tag
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Case, Tensor
 from opval.ops.common.passes import DirectedCase, Direction
+from opval.ops.common.products import ProductCase
 
 _SPELLINGS = {"src": "src_0", "src0": "src_0", "src1": "src_1", "src2": "src_2", "wei": "weights"}
 _PROPAGATIONS = {
@@ -37,6 +38,12 @@ _FIRST_RELEASE = {
 def argument_number(role: str) -> int:
     plain = role.removeprefix("diff_")
     return CONSTANTS[f"ARG_{role.removesuffix(plain)}{_SPELLINGS.get(plain, plain)}".upper()]
+
+
+def _has_no_accumulator(case: ProductCase) -> bool:
+    """oneDNN calls that invalid, not unimplemented (default_accum_data_type in its source)."""
+    src, wei, _ = case.dtype
+    return not src.is_float and (wei is F32 or (src.bits == 4 and not wei.is_float))
 
 
 class Builder:
@@ -98,6 +105,8 @@ class Builder:
 
     def primitive_descriptor(self, kind: str, *arguments: Any, suffix: str = "") -> Handle:
         """Calls `dnnl_<kind>_primitive_desc_create(engine, *arguments, attributes)`."""
+        if isinstance(self.case, ProductCase) and _has_no_accumulator(self.case):
+            raise Unsupported(f"oneDNN has no accumulator for {self.case.texts['dtype']}")
         create, engine = f"{kind}_primitive_desc_create{suffix}", self._device.engine
         return self.new("primitive_desc", create, engine, *arguments, describe_attributes(self))
 

@@ -12,4 +12,9 @@ def describe(case: Matmul, build: Builder) -> Handle:
         is_chosen = tensor.tag == ANY and not any(case.runtime)
         if tensor.format.bits == 4 and not is_chosen and odd not in ([], [1]):
             raise Unsupported("oneDNN needs each row of 4-bit values to start at a byte")
+    # With sizes that come at run time, it says so of zero points only when it runs.
+    if any(case.runtime) and (zero := case.tensors.get("wei_zero")) and zero.format.bits == 4:
+        axes = zip(zero.shape, zero.layout.strides, strict=True)
+        if any(size > 1 and stride > 1 and stride % 2 for size, stride in axes):
+            raise Unsupported("oneDNN needs each row of 4-bit values to start at a byte")
     return build.primitive_descriptor("matmul", *map(build.tensor, ("src", "wei", "bias", "dst")))
