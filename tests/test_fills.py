@@ -62,6 +62,13 @@ def test_the_exact_fill_of_a_product_allows_one_value(dtype):
     assert (low == high).all()
 
 
+@pytest.mark.parametrize("dtype", ["u8", "u8:u8:s8", "u8:u4:u4"])
+def test_the_exact_fill_of_unsigned_factors_does_not_saturate(dtype):
+    case = parse_case(f"matmul shape=16x300:300x16 dtype={dtype}")
+    ((low, _),) = allowed(case, Fill.EXACT)
+    assert ((low > 0) & (low < case.result_format.max)).mean() > 2 / 3
+
+
 @pytest.mark.parametrize("fill", Fill)
 def test_data_depends_on_the_seed_and_not_on_layout_or_threads(fill):
     def data(text, seed=0):

@@ -121,7 +121,10 @@ def _draw_factors(
     dst = case.result_format
     if trial.fill is Fill.EXACT:
         room = min(dst.max, 2**dst.precision) / max(fixed_gain(case), 1)
-        magnitude = _cancel(trial, src, wei, taps, magnitude, room)
+        if max(src.reach, wei.reach) < 3:
+            magnitude = _thin_out(src, magnitude * terms**0.5, room)
+        else:
+            magnitude = _cancel(trial, src, wei, taps, magnitude, room)
     elif not case.is_integral:
         magnitude = _stretch(trial, src, wei, terms, magnitude)
     elif not drawn_scales(case):
@@ -174,6 +177,14 @@ def _cancel(
     for factor in (src, wei):
         factor.rework(partial(shrink, factor))
     return wanted
+
+
+def _thin_out(src: _Factor, magnitude: float, room: float) -> float:
+    """Unsigned terms cannot cancel, so zero some of `src`, at other places in each of its rows."""
+    share = min(1, room / 2 / magnitude)
+    if share < 1:
+        src.values *= src.draw.generator.random(src.values.shape, np.float32) < share
+    return magnitude * share
 
 
 def _stretch(
