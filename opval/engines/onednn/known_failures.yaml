@@ -46,6 +46,22 @@ known_failures:
     partial: true
 
   - <<: *binary
+    name: binary-int8-padded-crash
+    why: From padded blocks of a wider type to an 8-bit dst, a post-op with an operand crashes.
+    when: >-
+      dst.dtype in ('s8', 'u8') and src0.dtype not in ('s8', 'u8') and src0.padded
+      and len(operands) > 0
+    fault: crash
+
+  - <<: *binary
+    name: binary-six-axes
+    why: The order of the fifth and sixth axes is not looked at, and a source is misread.
+    when: >-
+      src0.shape == src1.shape and src0.strides != src1.strides
+      and any(t.strides[4] < t.shape[5] and t.strides[1] != 1 for t in (src0, src1))
+    fault: [unwritten, mismatch, out_of_bounds, crash]
+
+  - <<: *binary
     name: binary-permuted-operand
     why: With an axis of 1, src1 is read as if it had another layout.
     when: >-
@@ -676,6 +692,31 @@ known_failures:
     fault: [mismatch, out_of_bounds]
     versions: 3.13.4
 
+  - &along_sum
+    name: matmul-scales-along-the-sum
+    why: Scales of wei that vary along the sum are misread, if they have no groups or one column.
+    driver: matmul
+    when: >-
+      wei_scale.shape[-2] == wei.shape[-2] > 1
+      and (wei_scale.shape[-1] == 1 or src.dtype != 'f32' or wei.dtype == 'f32')
+    implementation: ["brg_matmul:*", "gemm:jit*"]
+    fault: [mismatch, out_of_bounds]
+    versions: 3.11.1..3.13.4
+    partial: true
+
+  - <<: *along_sum
+    where: {dtype: "f32:[su][48]:*", scales: "*wei:1:*"}
+    when: wei_scale.shape[-1] == 1 < wei.shape[-1]
+
+  - <<: *along_sum
+    name: matmul-src-scale-on-integer-weights
+    why: With a scale of src, the result is wrong if those of integer weights run along the sum.
+    where: {dtype: "f32:[su][48]:*"}
+    when: src_scale.size > 0 and ('wei:3' in case.scales or wei_scale.shape[-2] > 1)
+    implementation: "brg_matmul:*"
+    fault: mismatch
+    versions: 3.11.1..3.12.1
+
   - name: matmul-e8m0-scales
     why: An e8m0 scale of integer weights is accepted, and read as another type.
     driver: matmul
@@ -1039,6 +1080,12 @@ known_failures:
       any('b' in p.axes for p in operands) and dst.shape[0] == 1
       and (prod(dst.shape[2:]) == 1 or dst.strides[0] < dst.size or src.strides[0] < src.size)
     versions: 3.0.0..3.13.4
+
+  - <<: *resampling
+    when: >-
+      any('b' in p.axes for p in operands) and dst.strides[1] == 1
+      and any(dst.shape[at] == dst.strides[at] == 1 for at in range(2, len(dst.shape)))
+    fault: [mismatch, out_of_bounds]
 
   - &wide_blocks
     <<: *resampling
