@@ -36,7 +36,7 @@ def declared_arithmetic(case: Case) -> Arithmetic:
     if case.driver == "pool":  # seen: the maximum of nothing but -Inf is -FLT_MAX
         return Arithmetic(extremes_start_finite=True)
     if isinstance(case, Softmax) and case.dtype[1] is not F32:
-        # Seen along a strided or a long axis, and matched bit for bit.
+        # Seen along a long axis, and matched bit for bit along a strided one.
         return Arithmetic(stages_in_output=True)
     return IEEE
 
