@@ -1,5 +1,7 @@
 import pytest
 import yaml
+from hypothesis import example, given
+from hypothesis import strategies as st
 from support import misbehaving
 from support.command import case_flags, opval, opval_with_records
 from support.misbehaving import case
@@ -105,6 +107,37 @@ def test_a_condition_on_the_tensors(when, holds):
         "pool shape=2x3x1x4 kernel=1 layout=acbd:axb+1 post_ops=relu+ge:f32:per_oc:aBx8b"
     )
     assert parse_when(when, pool.parameters())(pool) is holds
+
+
+EXPRESSIONS = st.recursive(
+    st.sampled_from(
+        ["src", "case", "operands", "bias", "len", "src.shape", "case.alg", "0", "'%s'"]
+    ),
+    lambda parts: st.builds(
+        str.format,
+        st.sampled_from(
+            [
+                *(f"({{}} {sign} {{}})" for sign in ("+", "*", "%", "//", "<", "in", "or", ",")),
+                *("{}[{}]", "{}[{}:]", "max({}, {})", "range({}, {})", "{}.size + {}", "{} {}"),
+                *("all({} for src in {})", "sum(1 for src.size in {} if {})"),
+            ]
+        ),
+        parts,
+        parts,
+    ),
+    max_leaves=5,
+)
+
+
+@given(EXPRESSIONS)
+@example("'a' * 99999999999999999")
+@example("'%(a)s' % case")
+def test_any_condition_gives_an_answer_or_a_message(when):
+    eltwise = parse_case(case(100))
+    try:
+        assert parse_when(when, eltwise.parameters())(eltwise) in (True, False)
+    except BadInput as error:
+        assert "'when" in str(error) or "unknown" in str(error)
 
 
 def test_a_condition_that_makes_no_sense_is_an_error(tmp_path):

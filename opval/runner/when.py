@@ -121,7 +121,7 @@ def parse_when(text: str, parameters: Collection[str]) -> When:
             return bool(eval(code, _names(case)))
         except (NameError, IndexError):  # this case has no such tensor or axis
             return False
-        except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+        except (ArithmeticError, AttributeError, MemoryError, TypeError, ValueError) as error:
             raise BadInput(f"the known failures' 'when: {text}' fails on {case}: {error}") from None
 
     return holds
