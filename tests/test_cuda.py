@@ -129,6 +129,14 @@ def test_known_failures_are_in_the_manual_and_excuse_only_their_own_cudnn(engine
     assert all(entry.applies_to(listed) and not entry.applies_to(engine.info) for entry in entries)
 
 
+def test_a_listed_defect_that_does_not_show_fails_the_check_for_a_card(library, monkeypatch):
+    monkeypatch.setattr(cuda_card, "DEFECTS", {"conv-f16-negative-infinity": f"{CONV} dtype=f16"})
+    assert cuda_card.listed_defects_show(f"--library={library}") == "none is listed for cuDNN 9.0.0"
+    monkeypatch.setattr(cuda_card, "MANUAL", "## Defects of cuDNN 9.0.0")
+    with pytest.raises(AssertionError, match="'status': 'passed'"):
+        cuda_card.listed_defects_show(f"--library={library}")
+
+
 def test_gpu_means_cuda_first_and_copies_buffers(library):
     finished = opval("--engine=gpu", f"--library={library}", "--test=*_buffer", "--jobs=1")
     assert "engine cuda" in finished.out and finished.totals == (3, 0, 0)
