@@ -51,7 +51,6 @@ CUDA_DEFECTS = {
     "bnorm-backward-16-bit-products": "bnorm shape=2x8x3x5 dir=bwd_data dtype=bf16 flags=CH",
     "gnorm-16-bit-statistics": "gnorm shape=2x4x9x9 dtype=bf16 groups=2",
     "conv-f16-negative-infinity": "conv shape=2x3x12x12:16x3x5x5 dtype=f16 layout=axb pad=1",
-    "conv-nan-spreads": "conv shape=2x16x5x5:16x4x3x3 dir=bwd_data dtype=bf16 groups=4 layout=axb pad=1",  # noqa: E501
 } | {name: DEFECTS[name] for name in DEFECTS if name.startswith(("hardswish", "cast"))}
 
 

@@ -225,16 +225,7 @@ known_failures:
   - <<: *on_cuda
     name: conv-f16-negative-infinity
     why: Some of cuDNN's f16 kernels write 0 where the result is -Inf.
-    driver: [conv, deconv]
-    where: {}
+    driver: conv
+    where: {dir: "fwd*"}
     implementation: "float16*"
     fill: edge
-
-  - <<: *cuda_in_16_bits
-    name: conv-nan-spreads
-    why: In cuDNN, an Inf or a NaN gives NaN in other groups, and in results that a stride skips.
-    driver: [conv, deconv]
-    where: {}
-    when: case.groups > 1 or max(case.stride) > 1
-    fill: edge
-    reason: "*(all NaN)*"
