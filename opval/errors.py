@@ -1,6 +1,7 @@
 """The errors that opval tells apart."""
 
 from collections.abc import Iterable
+lazy import difflib
 
 
 class BadInput(Exception):
@@ -25,8 +26,6 @@ class DeviceLost(LibraryError):
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> BadInput:
     """The error for a mistyped name: it offers the nearest right one, or else all of them."""
-    import difflib
-
     names, typed = sorted(map(str, choices)), name.lower()
     longer = [choice for choice in names if choice.startswith(typed)]
     nearest = difflib.get_close_matches(typed, longer or names, n=1)

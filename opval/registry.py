@@ -1,7 +1,5 @@
 """Drivers, engines and op tests by name, loaded on demand. Plug-ins register here too."""
 
-from __future__ import annotations
-
 import importlib
 import pkgutil
 import re
@@ -12,24 +10,21 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
+lazy import traceback
+lazy from importlib.metadata import EntryPoint, entry_points
 
 from opval.errors import BadInput, unknown
 
 if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
-
     from opval.engines.common.protocol import Engine, EngineOptions
     from opval.ops.common.case import Case
     from opval.reference.common.trial import Reference
 
-T = TypeVar("T")
-Texts = TypeVar("Texts", bound=Callable[[], Iterable[object]])
-
 additions: list[str] = []  # the name of everything that has been registered
 
 
-class Table(Generic[T]):
+class Table[T]:
     """The modules of a package (or one attribute of each) by name, so a new one is a new file."""
 
     def __init__(self, kind: str, package: str, attribute: str = "") -> None:
@@ -88,7 +83,7 @@ class OpTest:
 _op_tests: dict[str, OpTest] = {}
 
 
-def case_test(function: Texts) -> Texts:
+def case_test[Texts: Callable[[], Iterable[object]]](function: Texts) -> Texts:
     """Register a function that yields cases or their texts, under its own name."""
 
     def cases() -> list[str]:
@@ -135,8 +130,6 @@ def load_plugins(paths: Iterable[str]) -> None:
 
 @cache
 def _installed() -> list[EntryPoint]:
-    from importlib.metadata import entry_points
-
     return sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name)
 
 
@@ -167,8 +160,6 @@ def _blaming(culprit: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        import traceback
-
         ours = str(Path(__file__).parent), "<frozen"
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [frame for frame in frames if not frame.filename.startswith(ours)]

@@ -18,7 +18,7 @@ FORMAT_VERSION = "1"
 _MAX_KEYS = 100
 
 # Each key's own node, for its line, and its value.
-Fields = dict[str, tuple[Node, Node]]
+type Fields = dict[str, tuple[Node, Node]]
 
 
 class _Reader(Composer, CParser, BaseResolver):

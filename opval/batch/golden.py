@@ -6,13 +6,13 @@ from pathlib import Path
 from opval.ops.common.case import Case
 from opval.ops.common.files import Files
 from opval.registry import references
+lazy from opval.reference.common.given import Given
 
 
 def with_files_found(case: Case, beside: Path, golden_dir: str = "") -> Case:
     """With absolute paths, so that its text replays it from anywhere."""
     if not case.has_files:
         return case
-    from opval.reference.common.given import Given
 
     def folder(path: str) -> Path:
         return Path(golden_dir) if golden_dir and not path.startswith("./") else beside

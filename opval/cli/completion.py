@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import click
 from click import shell_completion
@@ -14,8 +13,6 @@ from click.shell_completion import CompletionItem
 from opval.batch.shipped import shipped_batches
 from opval.errors import BadInput
 from opval.registry import drivers, engines, load_plugins, op_tests
-
-C = TypeVar("C", bound=click.Command)
 
 VARIABLE = "_OPVAL_COMPLETE"
 
@@ -35,7 +32,7 @@ _NAMES: dict[str, Callable[[], Iterable[str]]] = {
 }
 
 
-def with_completions(command: C) -> C:
+def with_completions[C: click.Command](command: C) -> C:
     for parameter in command.params:
         if parameter.name in _NAMES:
             parameter.shell_complete = partial(_complete, _NAMES[parameter.name])  # type: ignore[method-assign]

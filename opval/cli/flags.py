@@ -1,7 +1,7 @@
 """The flags for reports and verdicts, which any command that runs cases can take."""
 
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,10 +10,8 @@ from opval.cli.options import FILE, stacked
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-T = TypeVar("T", bound="DataclassInstance")
 
-
-def gather(kind: type[T], flags: dict[str, Any]) -> T:
+def gather[T: "DataclassInstance"](kind: type[T], flags: dict[str, Any]) -> T:
     """A dataclass from the flags that are named as its fields."""
     return kind(**{field.name: flags[field.name] for field in fields(kind)})
 

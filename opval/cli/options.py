@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from opval.runner.native import GivenSeconds
 from opval.runner.settings import Settings
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -38,7 +36,7 @@ def _absolute(context: click.Context, option: click.Parameter, paths: tuple[Path
     return tuple(str(path.absolute()) for path in paths)
 
 
-def stacked(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+def stacked[F: Callable[..., Any]](*decorators: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)

@@ -1,12 +1,9 @@
 """From the flags of `opval` itself to what it is asked to check."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
@@ -21,9 +18,8 @@ from opval.runner.run import Policy
 from opval.runner.selection import Selection
 from opval.runner.settings import Settings
 from opval.runner.shard import Shard, Share, claim_shard, split
-
-if TYPE_CHECKING:
-    from opval.report.saved import SavedRun
+lazy from opval.report.rerun import failed_groups, inherit
+lazy from opval.report.saved import SavedRun, read_run
 
 
 @dataclass(frozen=True)
@@ -39,8 +35,6 @@ class Request:
     ) -> tuple[list[Group], Share | None]:
         groups = repeated(self.selection.groups(), conditions)
         if self.earlier:
-            from opval.report.rerun import failed_groups
-
             failed = failed_groups(self.earlier, self.selection.matches)
             has_conditions = any(str(group.tasks[0].condition) for group in failed)
             groups[:0] = failed if has_conditions else repeated(failed, conditions)
@@ -65,9 +59,6 @@ class Request:
 def read_request(context: click.Context) -> Request:
     flags, earlier = dict(context.params), None
     if flags["rerun_failed"]:
-        from opval.report.rerun import inherit
-        from opval.report.saved import read_run
-
         earlier = read_run(flags["rerun_failed"])
         typed = ParameterSource.COMMANDLINE
         inherit(earlier, flags, [n for n in flags if context.get_parameter_source(n) is typed])

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from opval import __version__
 from opval.cli.completion import with_completions
 from opval.cli.flags import gather, policy_options, report_options
 from opval.cli.options import FILE, selection_options, settings_options
@@ -15,6 +14,7 @@ from opval.cli.signals import print_lines
 from opval.errors import BadInput
 from opval.registry import Table
 from opval.report.outputs import Outputs
+from opval.version import __version__
 
 _EXAMPLES = """\b
 Examples:

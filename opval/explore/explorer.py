@@ -16,7 +16,7 @@ _FIRST_ROUND, _LARGEST_ROUND = 8, 128
 _GIVE_UP = 100  # cases, if the engine has declined them all
 
 # Gives the results in order, known failures marked; fewer if the run must end.
-Check = Callable[[Sequence[Case]], list[Result]]
+type Check = Callable[[Sequence[Case]], list[Result]]
 
 
 @dataclass(frozen=True)

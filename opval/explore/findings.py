@@ -13,7 +13,7 @@ from opval.results import Fault, Fill, Result, Status
 MAX_ATTEMPTS = 600
 
 # Checks one case; None once the run must end.
-Attempt = Callable[[Case], Result | None]
+type Attempt = Callable[[Case], Result | None]
 
 
 class Symptom(NamedTuple):

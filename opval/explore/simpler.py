@@ -21,7 +21,7 @@ from opval.ops.common.functions import Function, parse_function
 from opval.ops.common.many_sources import ManySourcesCase
 from opval.ops.common.text import show_shape
 
-Changes = dict[str, Any]  # by parameter: a value, or its text
+type Changes = dict[str, Any]  # by parameter: a value, or its text
 
 _PER_SPATIAL_AXIS = ("kernel", "stride", "dilation", "pad", "pad_end")
 _DIVISORS = ("groups", "group")

@@ -16,7 +16,7 @@ _DECADE_OFFSET, _NOT_FINITE = 400, 0
 _BAR = 30
 _MOST_BARS = 12
 
-Place = tuple[int, ...]
+type Place = tuple[int, ...]
 
 
 class Differences:

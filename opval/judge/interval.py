@@ -1,7 +1,5 @@
 """Per element, the values that correct arithmetic can reach."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce

@@ -19,7 +19,7 @@ from opval.numerics.formats import S64, U64, Format, parse_format
 from opval.numerics.layout import Shape
 from opval.numerics.stored import SUFFIXES, Stored, from_array, from_bytes, naming, open_file
 
-Source = str | PathLike[str] | bytes | ArrayLike
+type Source = str | PathLike[str] | bytes | ArrayLike
 _BLOCK_ELEMENTS = 2**15
 
 

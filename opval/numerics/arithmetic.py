@@ -1,7 +1,7 @@
 """An engine's declared way of computing. Fills and references both read it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from opval.numerics.formats import Format
@@ -23,7 +23,7 @@ class Arithmetic:
     flushes: frozenset[Format] = frozenset()
     # Functions, comparisons and drivers that may give anything for a NaN.
     drops_nan: frozenset[str] = frozenset()
-    accuracy: Mapping[str, Accuracy] = field(default_factory=dict)
+    accuracy: Mapping[str, Accuracy] = frozendict()
     # Integer weights are multiplied exactly only up to this magnitude, in steps of this power of 2.
     weight_limit: float = float("inf")
     weight_step: int = 1

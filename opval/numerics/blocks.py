@@ -7,7 +7,7 @@ from math import prod
 from opval.numerics.formats import Array
 from opval.numerics.layout import Shape
 
-Index = tuple[slice, ...]
+type Index = tuple[slice, ...]
 
 BLOCK_ELEMENTS = 2**16
 # For one quick pass, such as a copy, a thread takes this many at a time.

@@ -38,7 +38,7 @@ class Draw:
         seed: Any = _Seed(f"{key} {shape} {format}")
         self.generator = np.random.Generator(np.random.SFC64(seed))
 
-    def in_pieces(self, make: Callable[["Draw"], Array]) -> Array:
+    def in_pieces(self, make: Callable[[Draw], Array]) -> Array:
         """What `make` gives, if its elements are all drawn alike.
 
         A large tensor is made from flat pieces, each with a stream of its own, on several threads.

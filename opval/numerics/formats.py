@@ -1,20 +1,16 @@
 """Number formats. NumPy is imported only when a format's `dtype` is asked for."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
+
+lazy import ml_dtypes
+lazy import numpy as np
 
 from opval.errors import unknown
 
-if TYPE_CHECKING:
-    import numpy as np
-
-    Array: TypeAlias = np.ndarray[Any, Any]
-else:
-    Array = Any
+type Array = np.ndarray[Any, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,9 +53,6 @@ class Format:
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
-        import ml_dtypes
-        import numpy as np
-
         return np.dtype(getattr(ml_dtypes, self.storage, self.storage))
 
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from opval.errors import BadInput
 
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 _CHANNELS_FIRST = ("ncw", "nchw", "ncdhw", "oiw", "oihw", "oidhw")
 _ALIASES = dict.fromkeys(_CHANNELS_FIRST, "abx") | dict.fromkeys(("nwc", "nhwc", "ndhwc"), "axb")

@@ -1,5 +1,7 @@
 """Rounding for the judge, by other methods than any engine's."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from opval.numerics.blocks import PIECE_ELEMENTS, blocks
@@ -25,16 +27,15 @@ def spacing(values: Array, format: Format) -> Array:
 
 def rounds_up(is_odd: Array, fraction: Array, is_negative: Array, mode: str) -> Array:
     """Whether a magnitude, `fraction` of the way from one value to the next, becomes the next."""
-    wanted = {
+    wanted: dict[str, Callable[[], Array | bool]] = {
         "rint": lambda: (fraction > 0.5) | ((fraction == 0.5) & is_odd),
         "round": lambda: fraction >= 0.5,
         "floor": lambda: is_negative,
         "ceil": lambda: ~is_negative,
         "trunc": lambda: False,
         "odd": lambda: ~is_odd,
-    }[mode]
-    result: Array = (fraction > 0) & wanted()  # type: ignore[no-untyped-call]
-    return result
+    }
+    return (fraction > 0) & wanted[mode]()
 
 
 def round_to_multiple(values: Array, step: Array | float, mode: str) -> Array:

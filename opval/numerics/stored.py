@@ -38,7 +38,7 @@ class Stored:
     def values(self) -> Array:
         return decode(self.codes(tuple(slice(0, n) for n in self.shape)), self.format)
 
-    def shaped(self, shape: Shape) -> "Stored":
+    def shaped(self, shape: Shape) -> Stored:
         """A flat tensor in `shape`. One that has a shape must have that one."""
         if shape == self.shape:
             return self

@@ -8,7 +8,7 @@ import numpy as np
 from opval.numerics.formats import Array
 from opval.numerics.layout import Shape
 
-Axes = tuple[int, ...]
+type Axes = tuple[int, ...]
 
 
 def add_up(axes: Axes, *factors: Array) -> Array:

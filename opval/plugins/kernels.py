@@ -1,7 +1,5 @@
 """An engine made of single functions, each of which declares the cases that it takes."""
 
-from __future__ import annotations
-
 import ctypes
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,7 +8,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy import numpy as np
+lazy from xxhash import xxh32_hexdigest
 
 from opval.engines.common.protocol import Engine, EngineOptions, Kernel
 from opval.errors import EngineUnavailable, LibraryError, Unsupported
@@ -19,11 +20,7 @@ from opval.ops.common.case import Access, Case
 from opval.plugins.register import register_engine
 from opval.registry import additions, drivers
 from opval.results import EngineInfo
-
-if TYPE_CHECKING:
-    from opval.numerics.buffer import Buffer
-
-F = TypeVar("F", bound=Callable[..., Any])
+lazy from opval.numerics.buffer import Buffer
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ class Declared:
 DECLARED: dict[str, list[Declared]] = {}
 
 
-def kernel(
+def kernel[F: Callable[..., Any]](
     engine: str,
     driver: str,
     /,
@@ -94,8 +91,6 @@ def _canonical(kind: type[Case], key: str, text: str) -> str:
 
 class _FunctionEngine(Engine):
     def __init__(self, name: str, options: EngineOptions) -> None:
-        from xxhash import xxh32_hexdigest
-
         self._name, self._library = name, None
         takes_library = any("library" in each.arguments for each in DECLARED[name])
         if takes_library:
@@ -150,8 +145,6 @@ def _source(function: Callable[..., Any]) -> str:
 def _call_on_arrays(
     function: Callable[..., Any], case: Case, buffers: Mapping[str, Buffer]
 ) -> None:
-    import numpy as np
-
     def roles(access: Access) -> list[str]:
         return [role for role, tensor in case.tensors.items() if access in tensor.access]
 

@@ -1,18 +1,13 @@
 """Engines and drivers from outside, checked as they come in."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from opval.engines.common.protocol import Engine, EngineOptions
 from opval.errors import BadInput, EngineUnavailable
 from opval.ops.common.case import Case
 from opval.registry import drivers, engines, references
 from opval.results import EngineInfo
-
-if TYPE_CHECKING:
-    from opval.reference.common.trial import Reference
+lazy from opval.reference.common.trial import Reference
 
 
 def register_engine(name: str, open_engine: Callable[[EngineOptions], Engine]) -> None:

@@ -52,7 +52,7 @@ def _ordinary(draw: Draw, target: Format, is_small: bool) -> Array:
     if is_small:
         values = draw.integers(1, min(most, 15)).astype(np.float64)
     else:
-        exponents = draw.integers(np.log2(least), max(0, np.frexp(float(most))[1] - 1))
+        exponents = draw.integers(np.log2(least), max(0, int(np.frexp(float(most))[1]) - 1))
         values = np.ldexp(1 + generator.random(draw.shape), exponents)
     if source.min < 0 and target.min < 0:
         values *= draw.choice([-1, 1])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from math import prod
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ from opval.reference.common.windows import gather, scatter, tap_axes, taps_insid
 from opval.results import Fill
 
 _PATCH_ELEMENTS = 2**19
-
-T = TypeVar("T")
 
 
 def _spreads(case: Conv) -> bool:
@@ -46,7 +43,7 @@ def draw(trial: Trial[Conv]) -> dict[str, Array]:
     return draw_products(trial, data, Axes((-1, depth, after), outer), taps)
 
 
-def _patches(trial: Trial[Conv], image: Array, use: Callable[[Index, Array], T]) -> Iterator[T]:
+def _patches[T](trial: Trial[Conv], image: Array, use: Callable[[Index, Array], T]) -> Iterator[T]:
     """What `use` makes of each block of (image, group, all, *places) and its terms by places."""
     window, kind = trial.case.window, sum_type(trial)
     # Narrow types are slow to widen, and each element is in many patches.

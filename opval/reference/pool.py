@@ -71,8 +71,7 @@ def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:
     def to_image(values: Array) -> Array:
         if case.alg != "max":
             return scatter(window, lead, lambda tap: values)
-        whole = (slice(None),) * 2
-        return scatter(window, lead, lambda tap: select(is_top[(*whole, *tap)], values))
+        return scatter(window, lead, lambda tap: select(is_top[:, :, *tap], values))
 
     overlap = prod(
         -(-k // max(1, s // d))

@@ -11,6 +11,9 @@ from opval.report.console import ConsoleReport
 from opval.report.jsonl import JsonLinesReport
 from opval.report.screen import Pipe, Terminal, is_github_actions
 from opval.runner.run import Report
+lazy from opval.report.github import GitHubReport
+lazy from opval.report.html import HtmlReport
+lazy from opval.report.junit import JUnitReport
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,11 @@ class Outputs:
             stack.callback(screen.hide_progress)
             reports: list[Report] = [ConsoleReport(screen, self.verbose, self.quiet)]
             if is_github_actions() if self.github is None else self.github:
-                from opval.report.github import GitHubReport
-
                 reports.insert(0, GitHubReport(pipe))  # the console's totals stay last
             if self.jsonl:
                 reports.append(JsonLinesReport(create(self.jsonl)))
             if self.junit:
-                from opval.report.junit import JUnitReport
-
                 reports.append(JUnitReport(create(self.junit)))
             if self.html:
-                from opval.report.html import HtmlReport
-
                 reports.append(HtmlReport(create(self.html)))
             yield reports

@@ -139,7 +139,7 @@ def read_run(path: Path) -> SavedRun:
                     run = _add(run, json.loads(line), path)
             except (ValidationError, BadInput) as error:
                 raise BadInput(f"{path}:{number}: {error}") from None
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 if line.endswith("\n") or not run or run.summary:
                     raise BadInput(f"{path}:{number}: not JSON, as --jsonl writes it") from None
     if not run:

@@ -5,6 +5,10 @@ import re
 import sys
 from collections.abc import Callable
 
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
+lazy from rich.text import Text
+
 from opval.report.text import printable
 
 _COLOURS = {"[  OK  ]": "green", "[ FAIL ]": "bold red", "[ SKIP ]": "yellow", "[KNOWN ]": "cyan"}
@@ -47,16 +51,11 @@ class Pipe:
 
 class Terminal:
     def __init__(self) -> None:
-        from rich.console import Console
-        from rich.progress import MofNCompleteColumn, Progress
-
         self._console = Console(highlight=False, soft_wrap=True)
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         self._progress = Progress(*columns, console=self._console, transient=True)
 
     def line(self, text: str = "") -> None:
-        from rich.text import Text
-
         styled = Text(printable(text))
         start = len(text) - len(text.lstrip())
         if colour := _COLOURS.get(text[start : start + 8]):

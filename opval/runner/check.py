@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +26,7 @@ from opval.registry import op_tests, references
 from opval.results import Failure, Fault, Fill, Result, Task
 from opval.runner.arena import Arena, Placement, keep_freed_memory
 from opval.runner.stage import Stage, holds
-
-if TYPE_CHECKING:
-    from opval.runner.snapshot import Snapshot
+lazy from opval.runner.snapshot import Snapshot
 
 _PLACEMENTS = {
     Fill.EXACT: Placement.ALIGNED,
@@ -39,8 +37,8 @@ _PLACEMENTS = {
 _POISONS = {Fill.EXACT: 0xFF, Fill.RANDOM: 0x7B, Fill.EDGE: 0x3D}
 
 # Wraps each call into the engine, given the fill and the implementation's name where known.
-Watch = Callable[[Fill | None, str], AbstractContextManager[object]]
-_Answers = tuple[Inputs, Callable[[], Iterator[Expectation]]]
+type Watch = Callable[[Fill | None, str], AbstractContextManager[object]]
+type _Answers = tuple[Inputs, Callable[[], Iterator[Expectation]]]
 _SHARED_BYTES = 32 * 2**20
 # NumPy copies a broadcast operand to fill its buffer, which halves the speed on longer rows.
 _UFUNC_BUFFER = 512
@@ -138,7 +136,7 @@ class _Attempt:
     kernel: Kernel
     stage: Stage
     trial: Trial[Any]
-    snapshot: "Snapshot | None" = None
+    snapshot: Snapshot | None = None
 
     def dump(self, text: str, failure: Failure) -> None:
         try:
@@ -165,8 +163,6 @@ class _Attempt:
         inputs, expectations = self._answers(reference)
         outputs, finding = self._run(inputs, _POISONS[trial.fill])
         if self.checker.dump:  # a later run reuses the outputs' memory
-            from opval.runner.snapshot import Snapshot
-
             copies = {role: values.copy() for role, values in outputs.items()}
             self.snapshot = Snapshot(trial, reference, inputs, copies)
         if finding and finding[0] is not Fault.MISMATCH:

@@ -8,6 +8,7 @@ from opval.errors import BadInput, EngineUnavailable
 from opval.results import Condition, EngineInfo, Group
 from opval.runner.pool import Pool
 from opval.runner.settings import Settings
+lazy from opval.engines.onednn.isa import LEVELS
 
 
 def isa_levels(settings: Settings, info: EngineInfo) -> list[str]:
@@ -21,8 +22,6 @@ def isa_levels(settings: Settings, info: EngineInfo) -> list[str]:
 
 def _probed(settings: Settings, info: EngineInfo) -> list[str]:
     """Only the library can tell which levels it has here, so a worker asks for each."""
-    from opval.engines.onednn.isa import LEVELS
-
     asked = [level for level in settings.isas if level != "all"]
     if "all" in settings.isas:
         asked += LEVELS[: LEVELS.index(info.isa) + 1] if info.isa in LEVELS else LEVELS

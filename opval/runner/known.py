@@ -26,7 +26,7 @@ _DETAILS = ("name", "why", "versions", "of", "fault", "where", "when", "partial"
 _KEYS = (*_DETAILS, *_SUBJECTS, *_PATTERNS)
 _CHOICES = {"fault": one_of("fault", list(Fault)), "fill": one_of("fill", list(Fill))}
 
-Version = tuple[int, ...]
+type Version = tuple[int, ...]
 
 
 def _version(text: str) -> Version:

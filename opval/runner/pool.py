@@ -13,6 +13,7 @@ from opval.runner.native import run_program
 from opval.runner.resources import WORKER_BYTES, usable_cores, usable_memory
 from opval.runner.settings import Settings
 from opval.runner.worker import Job, Reply, Worker
+lazy from opval.runner.check import Checker
 
 _POLL_SECONDS = 0.1
 _RELEASE_SECONDS = 10
@@ -25,7 +26,7 @@ _FEW_TASKS = 24
 _NAP_SECONDS = 0.004
 
 # Whether to run a case's other fills, given the result of its crash or hang on one.
-Resume = Callable[[Result], bool]
+type Resume = Callable[[Result], bool]
 
 
 class Pool:
@@ -201,8 +202,6 @@ class InProcess:
         self._engine.close()
 
     def run(self, tasks: Sequence[Task], resume: Resume) -> Iterator[tuple[int, Result]]:
-        from opval.runner.check import Checker
-
         settings = self._settings
         checker = Checker(self._engine, settings.seed, settings.strict, dump=settings.dump)
         room = (self._settings.memory or usable_memory()) - WORKER_BYTES

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 
-from opval import __version__
 from opval.errors import EngineUnavailable
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Failure, Fault, Group, Result, Status, Task
@@ -15,6 +14,7 @@ from opval.runner.pool import InProcess, Pool
 from opval.runner.selection import matches_any
 from opval.runner.settings import Settings
 from opval.runner.shard import Share
+from opval.version import __version__
 
 HOST_MEMORY = "buffer tests need an engine with device memory"
 

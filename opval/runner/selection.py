@@ -16,6 +16,9 @@ from opval.registry import OpTest, op_tests
 from opval.results import Group, Task
 from opval.runner.native import label, native_group, native_programs
 from opval.runner.resources import memory_needed
+lazy from opval.batch.benchdnn.expand import expand
+lazy from opval.batch.benchdnn.script import Script
+lazy from opval.batch.yaml_batch import read_batch
 
 
 def matches_any(patterns: Iterable[str], *texts: str) -> bool:
@@ -102,8 +105,6 @@ class Selection:
 
     def _batch_group(self, name: str, path: Path | None) -> Group:
         if path and is_yaml(path):
-            from opval.batch.yaml_batch import read_batch
-
             return Group(name, _tasks(read_batch(path, self.golden_dir)))
         return Group(name, self._benchdnn_tasks(path or f"--{name.split()[0]}"))
 
@@ -120,9 +121,6 @@ class Selection:
 
     def _benchdnn_tasks(self, source: Path | str) -> list[Task]:
         """With repeats, as benchdnn counts them."""
-        from opval.batch.benchdnn.expand import expand
-        from opval.batch.benchdnn.script import Script
-
         script = Script(self.batch_dir)
         if isinstance(source, Path):
             script.read_file(source)

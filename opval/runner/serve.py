@@ -17,6 +17,7 @@ from opval.runner.heartbeat import Heartbeat
 from opval.runner.native import run_program
 from opval.runner.settings import Settings
 from opval.runner.worker import reply, take_output
+lazy from opval.runner.check import Checker
 
 _PR_SET_PDEATHSIG = 1
 
@@ -32,8 +33,6 @@ def serve(connection: Connection, heartbeat: Heartbeat) -> None:
         connection.send(EngineUnavailable(str(error)))
         return
     connection.send(engine.info)
-    from opval.runner.check import Checker
-
     is_lost = False
 
     @contextmanager

@@ -8,6 +8,7 @@ from opval.engines.common.protocol import Engine, EngineOptions
 from opval.errors import BadInput, unknown
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Task
+lazy from opval.engines.onednn.isa import LEVELS, hold_to
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,13 @@ class Settings:
         """The one instruction set to which the engine is held, if there is one."""
         return self.isas[0] if len(self.isas) == 1 and "all" not in self.isas else ""
 
-    def under(self, condition: Condition) -> "Settings":
+    def under(self, condition: Condition) -> Settings:
         threads = condition.threads or self.threads
         isas = tuple(filter(None, [condition.isa or self.isa]))
         return replace(self, thread_counts=(threads,), isas=isas)
 
     def check_lists(self) -> None:
         if self.isas:
-            from opval.engines.onednn.isa import LEVELS
-
             if self.engine != "onednn":
                 raise BadInput(f"--isa is for --engine=onednn, and the engine is {self.engine}")
             if strange := [name for name in self.isas if name not in ("all", *LEVELS)]:
@@ -53,8 +52,6 @@ class Settings:
 
     def open_engine(self) -> Engine:
         if self.isa:
-            from opval.engines.onednn.isa import hold_to
-
             hold_to(self.isa)
         # Plug-ins may import NumPy, which some built-in engines' libraries must precede.
         if self.engine not in engines:

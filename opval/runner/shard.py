@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+lazy from xxhash import xxh64, xxh64_intdigest
+
 from opval.errors import BadInput
 from opval.results import Group
 
@@ -56,8 +58,6 @@ def claim_shard(flag: str | None) -> Shard | None:
 
 def split(groups: Sequence[Group], shard: Shard) -> tuple[list[Group], Share]:
     """A task's text alone picks its shard, so adding a case moves no other."""
-    from xxhash import xxh64, xxh64_intdigest
-
     kept, whole, position = [], xxh64(), 0
     for group in groups:
         tasks = []

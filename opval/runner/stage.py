@@ -21,7 +21,7 @@ from opval.runner.arena import Arena, Placement
 _INPUT_CANARY, _OUTPUT_CANARY = 0xFF, 0xAA
 _SCRATCH_ALIGNMENT = 64
 
-Finding = tuple[Fault, str]
+type Finding = tuple[Fault, str]
 
 
 class _Place(NamedTuple):

@@ -13,7 +13,7 @@ from opval.numerics.layout import ROW_MAJOR, Layout, Shape, Tag
 from opval.ops.common.attributes import FusedCase, Operation
 from opval.ops.common.case import Case, Tensor
 
-When = Callable[[Case], bool]
+type When = Callable[[Case], bool]
 
 _FUNCTIONS = {each.__name__: each for each in (all, any, len, max, min, prod, range, sum)}
 # A list may come from anyone. With these alone it can reach nothing but the facts below.
@@ -119,7 +119,7 @@ def parse_when(text: str, parameters: Collection[str]) -> When:
     def holds(case: Case) -> bool:
         try:
             return bool(eval(code, _names(case)))
-        except (NameError, IndexError):  # this case has no such tensor or axis
+        except NameError, IndexError:  # this case has no such tensor or axis
             return False
         except (ArithmeticError, AttributeError, MemoryError, TypeError, ValueError) as error:
             raise BadInput(f"the known failures' 'when: {text}' fails on {case}: {error}") from None

@@ -103,7 +103,7 @@ class Worker:
         """Its next message, or None if it has died or hung."""
         try:
             message = self.connection.recv() if self.has_message else None
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             return None
         if isinstance(message, tuple):
             return Reply(Result(self.jobs[0].task, *message[1:]), is_last=message[0])

@@ -4,11 +4,10 @@ from typing import Any
 
 from opval.engines.common.protocol import Engine
 from opval.registry import behaviour_test
+lazy from opval.judge.verify import verify
 
 
 def _matches(golden: bytes, output: bytes, **options: Any) -> bool:
-    from opval.judge.verify import verify
-
     try:
         verify(golden, output, **options)
     except AssertionError:

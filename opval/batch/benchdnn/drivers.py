@@ -10,8 +10,8 @@ from opval.batch.benchdnn.values import INTEGERS, function_text, layout, without
 from opval.errors import BadInput
 from opval.ops.reduction import NORMS
 
-Options = Mapping[str, str]
-Values = dict[str, str]
+type Options = Mapping[str, str]
+type Values = dict[str, str]
 
 
 def translate(driver: str, options: Options, frame: Frame) -> Values:

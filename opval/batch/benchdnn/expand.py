@@ -16,7 +16,7 @@ from opval.registry import drivers
 from opval.results import Task
 
 # Parameters of a case, or the reason why there is none.
-Parameters = dict[str, Any] | str
+type Parameters = dict[str, Any] | str
 
 
 class _Row(NamedTuple):

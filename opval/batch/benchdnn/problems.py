@@ -29,7 +29,7 @@ _ENTRY = re.compile(r"([a-z]+)([0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?\.?)_?")
 _SHAPE_COUNTS = {"binary": 2, "matmul": 2, "prelu": 2, "reduction": 2, "concat": 0}
 
 # The sizes along one spatial axis, by their letters.
-Axis = dict[str, int]
+type Axis = dict[str, int]
 
 
 class Frame(NamedTuple):

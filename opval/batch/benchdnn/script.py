@@ -23,7 +23,7 @@ _MAX_INCLUDES = 100_000
 _MAX_WORDS = 4 * MAX_CASES
 
 # The options that have been set, each with its values.
-Settings = tuple[tuple[str, tuple[str, ...]], ...]
+type Settings = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Block(NamedTuple):

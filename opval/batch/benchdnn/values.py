@@ -12,7 +12,7 @@ from opval.ops.common.text import MAX_RANK, one_of, parse_f32, whole_number
 from opval.ops.eltwise import FROM_DST
 
 # Checks the text of a value, and returns it in its usual spelling.
-Reader = Callable[[str], str]
+type Reader = Callable[[str], str]
 
 _FLOATS = ("f64", "f32", "bf16", "f16", "f8_e5m2", "f8_e4m3", "f4_e2m1", "f4_e3m0", "e8m0")
 INTEGERS = ("s64", "s32", "s8", "u8", "s4", "u4")

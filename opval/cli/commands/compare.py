@@ -5,6 +5,8 @@ import click
 from opval.cli.signals import print_lines
 from opval.ops.common.text import parse_shape
 from opval.report.text import counted
+lazy from opval.judge.tolerance import Tolerance
+lazy from opval.judge.verify import Verifier
 
 
 @click.command("compare")
@@ -34,9 +36,6 @@ def command(
     Every element must have |output - golden| <= atol + rtol * |golden|. NaN matches only NaN, and
     Inf only the same Inf. Exit status: 0 a match, 1 a mismatch, 2 they cannot be compared.
     """
-    from opval.judge.tolerance import Tolerance
-    from opval.judge.verify import Verifier
-
     numbers = {
         name: parse_shape("x".join(part.strip() for part in text.split(",")))
         for name, text in axes.items()

@@ -4,6 +4,8 @@ import click
 
 from opval.cli.options import FILE
 from opval.cli.signals import print_lines
+lazy from opval.report.diff import Diff
+lazy from opval.report.saved import read_run
 
 
 @click.command("diff")
@@ -17,9 +19,6 @@ def command(context: click.Context, old: Path, new: Path, verbose: bool) -> None
     Exit status: 1 if a case newly fails, is newly skipped or is missing; 5 if no case was checked
     in both; else 0.
     """
-    from opval.report.diff import Diff
-    from opval.report.saved import read_run
-
     diff = Diff(read_run(old), read_run(new))
     print_lines(diff.lines(verbose))
     context.exit(diff.exit_code)

@@ -13,6 +13,7 @@ from opval.errors import BadInput
 from opval.report.outputs import Outputs
 from opval.runner.run import Policy
 from opval.runner.settings import Settings
+lazy from opval.explore.campaign import Campaign, explorable
 
 _SECONDS = 60.0
 _TIMEOUT = 60.0  # the cases are small
@@ -48,8 +49,6 @@ def command(
     Failures with one cause are reported once, by the smallest case found. Here --seed picks the
     cases, and --timeout is 60 unless given. Reports and exit status are those of a normal run.
     """
-    from opval.explore.campaign import Campaign, explorable
-
     if time is not None and count:
         raise BadInput("give --time or --count, not both")
     if time is not None and not (isfinite(time) and time > 0):

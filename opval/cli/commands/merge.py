@@ -8,6 +8,8 @@ from opval.cli.flags import gather, report_options
 from opval.cli.options import FILE
 from opval.report.files import check_outputs
 from opval.report.outputs import Outputs
+lazy from opval.report.merge import Merger
+lazy from opval.report.saved import read_run
 
 
 @click.command("merge")
@@ -20,9 +22,6 @@ def command(context: click.Context, /, files: tuple[Path, ...], **flags: Any) ->
     It prints, writes and exits as that run would have. The report of a whole run may stand alone,
     to make other reports from it. A missing, unfinished or mismatched shard is refused (exit 2).
     """
-    from opval.report.merge import Merger
-    from opval.report.saved import read_run
-
     outputs, closed = gather(Outputs, flags), list[int]()
     check_outputs(outputs.files, files)
     merger = Merger([read_run(file) for file in files])

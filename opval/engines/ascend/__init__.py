@@ -2,10 +2,9 @@
 
 from opval.engines.ascend.loader import load_libraries
 from opval.engines.common.protocol import Engine, EngineOptions
+lazy from opval.engines.ascend.engine import AscendEngine
 
 
 def open_engine(options: EngineOptions) -> Engine:
     api = load_libraries(options.library)
-    from opval.engines.ascend.engine import AscendEngine
-
     return AscendEngine(api, options)

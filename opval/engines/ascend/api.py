@@ -171,7 +171,7 @@ class Api:
         if result == "n":
             function.errcheck = self._check
         setattr(self, name, function)
-        return function  # type: ignore[no-any-return]
+        return function
 
     def _check(self, status: int, function: Any, arguments: Any) -> int:
         if status == 0:

@@ -46,7 +46,7 @@ class Device:
             text = ctypes.create_string_buffer(CONSTANTS["ACL_PKG_VERSION_MAX_SIZE"])
             self.api.aclsysGetVersionStr(b"runtime", text)
             return text.value.decode(errors="replace")
-        except (Missing, CallFailed):  # older releases tell only the version of their interface
+        except Missing, CallFailed:  # older releases tell only the version of their interface
             parts = [ctypes.c_int32() for _ in range(3)]
             self.api.aclrtGetVersion(*map(ctypes.byref, parts))
             return "with ACL " + ".".join(str(part.value) for part in parts)

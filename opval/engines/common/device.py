@@ -1,15 +1,10 @@
 """Running on device memory, guard zones and poison included."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
 
 from opval.engines.common.protocol import DeviceMemory
-
-if TYPE_CHECKING:
-    from opval.numerics.buffer import Buffer
+lazy from opval.numerics.buffer import Buffer
 
 
 @contextmanager

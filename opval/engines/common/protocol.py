@@ -1,22 +1,18 @@
 """What an engine is. This imports no NumPy: some libraries must be loaded before it."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from opval.errors import EngineUnavailable
 from opval.numerics.arithmetic import IEEE, Arithmetic
 from opval.numerics.layout import Layout
 from opval.ops.common.case import Case
 from opval.results import EngineInfo
-
-if TYPE_CHECKING:
-    from opval.numerics.buffer import Buffer
+lazy from opval.numerics.buffer import Buffer
 
 
 def variables_set(names: Iterable[str]) -> tuple[tuple[str, str], ...]:
@@ -45,9 +41,9 @@ class Kernel:
     run: Callable[[Mapping[str, Buffer]], None]
     implementation: str = ""
     # The engine's choice for tensors whose layout is `any`.
-    layouts: Mapping[str, Layout] = field(default_factory=dict)
+    layouts: Mapping[str, Layout] = frozendict()
     # Working memory in bytes by name. It is passed to `run` too, poisoned and guarded.
-    scratch: Mapping[str, int] = field(default_factory=dict)
+    scratch: Mapping[str, int] = frozendict()
     # Given only if the kernel runs in the mode that `case.overflow` names: whether this kernel
     # overflowed in its last run. Without it, such a case is skipped.
     probe: Callable[[], bool] | None = None

@@ -3,19 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy.special import erf
 
 from opval.numerics.formats import Array
 
 
-def _erf(x: Array) -> Array:
-    from scipy.special import erf
-
-    return erf(x)
-
-
 def _sigmoid(x: Array) -> Array:
     decay = np.exp(-np.abs(x))
-    return np.where(x < 0, decay, 1) / (1 + decay)  # type: ignore[no-any-return]
+    return np.where(x < 0, decay, 1) / (1 + decay)
 
 
 # Each takes x, alpha and beta.
@@ -25,7 +20,7 @@ FUNCTIONS: dict[str, Callable[[Array, float, float], Array]] = {
     "clip_v2": lambda x, a, b: np.maximum(np.minimum(x, b), a),
     "elu": lambda x, a, b: np.maximum(x, 0) + a * np.expm1(np.minimum(x, 0)),
     "exp": lambda x, a, b: np.exp(x),
-    "gelu_erf": lambda x, a, b: 0.5 * x * (1 + _erf(x * 0.5**0.5)),
+    "gelu_erf": lambda x, a, b: 0.5 * x * (1 + erf(x * 0.5**0.5)),
     "gelu_tanh": lambda x, a, b: 0.5 * x * (1 + np.tanh(0.7978845608 * (x + 0.044715 * x**3))),
     "hardsigmoid": lambda x, a, b: np.clip(a * x + b, 0, 1),
     "hardswish": lambda x, a, b: x * np.clip(a * x + b, 0, 1),
@@ -82,7 +77,7 @@ SLOPES: dict[str, Callable[[Array, float, float], Array]] = {
     "elu": lambda x, a, b: np.where(x > 0, 1, a * np.exp(x)),
     "exp": lambda x, a, b: np.exp(x),
     "gelu_erf": lambda x, a, b: (
-        0.5 + 0.5 * _erf(x * 0.5**0.5) + x * np.exp(-0.5 * x * x) * 0.39894228
+        0.5 + 0.5 * erf(x * 0.5**0.5) + x * np.exp(-0.5 * x * x) * 0.39894228
     ),
     "gelu_tanh": lambda x, a, b: _gelu_tanh_slope(x),
     "hardsigmoid": lambda x, a, b: a * _ramp(x, a, b),

@@ -7,7 +7,7 @@ import numpy as np
 from opval.numerics.layout import Shape
 from opval.ops.common.windows import Window
 
-Slices = tuple[slice, ...]
+type Slices = tuple[slice, ...]
 
 
 def taps(window: Window) -> Iterator[tuple[Shape, Slices, Slices]]:

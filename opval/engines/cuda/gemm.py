@@ -36,7 +36,7 @@ _ACTIVATIONS: dict[tuple[PostOp, ...], list[str]] = {
 _WORKSPACE_BYTES = 2**25  # what NVIDIA recommends for Hopper
 _ALIGNMENT = 256  # of every buffer on the card
 
-Axis = tuple[int, Shape]  # a size, and each tensor's stride
+type Axis = tuple[int, Shape]  # a size, and each tensor's stride
 
 
 def merged(axes: Sequence[Axis]) -> list[Axis]:
@@ -57,7 +57,7 @@ class Matrix:
     batch_strides: Shape = ()
 
     @property
-    def transposed(self) -> "Matrix":
+    def transposed(self) -> Matrix:
         return replace(self, shape=self.shape[::-1], strides=self.strides[::-1])
 
     @property
@@ -106,7 +106,7 @@ class Gemm:
         workspace = plan.workspace(choice.workspaceSize), choice.workspaceSize
         for index in product(*(range(size) for size, _ in outer)):
             left, right, result = (
-                At(matrix.role, sum(map(int.__mul__, index, each)))
+                At(matrix.role, sum(map(int.__mul__, index, each, strict=False)))
                 for matrix, each in zip(self._matrices, leaps, strict=True)
             )
             plan.call(

@@ -16,7 +16,7 @@ from opval.numerics.layout import ANY, Layout, Shape, Tag
 from opval.ops.common.attributes import PostOp, Sum
 from opval.ops.common.case import Case, Tensor
 
-Addresses = Mapping[str, int]
+type Addresses = Mapping[str, int]
 _MARGIN = 4096
 
 

@@ -2,11 +2,10 @@
 
 from opval.engines.common.protocol import Engine, EngineOptions
 from opval.engines.onednn.loader import load_library
+lazy from opval.engines.onednn.engine import OneDnnEngine
 
 
 def open_engine(options: EngineOptions) -> Engine:
     # First the library: it may need a newer libstdc++ than the one that NumPy brings in.
     api = load_library(options.library)
-    from opval.engines.onednn.engine import OneDnnEngine
-
     return OneDnnEngine(api, options)

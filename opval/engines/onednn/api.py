@@ -264,7 +264,7 @@ class Api:
             function.restype, *arguments = PLAIN[name]
             function.argtypes = arguments
         setattr(self, name, function)
-        return function  # type: ignore[no-any-return]
+        return function
 
     def _check(self, status: int, function: Any, arguments: Any) -> int:
         if status == 0:

@@ -1,18 +1,12 @@
 """Describing a case's post-ops, scales, zero points and math mode to oneDNN."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from opval.engines.onednn.api import CONSTANTS, Dims, Handle
 from opval.engines.onednn.device import HostScalar
 from opval.errors import Unsupported
 from opval.ops.common.attributes import FusedCase, Operation, Sum, mask_bits
 from opval.ops.common.products import ProductCase
 from opval.ops.softmax import Softmax
-
-if TYPE_CHECKING:
-    from opval.engines.onednn.builder import Builder
+lazy from opval.engines.onednn.builder import Builder
 
 
 def describe_attributes(build: Builder) -> Handle:

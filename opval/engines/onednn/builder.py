@@ -1,7 +1,5 @@
 """Describing one case to oneDNN: its tensors and its primitive."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache

@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 from pathlib import Path
+lazy from ctypes.util import find_library
 
 from opval.engines.onednn.api import Api
 from opval.errors import EngineUnavailable
@@ -38,8 +39,6 @@ def load_library(named: str) -> Api:
     try:
         return _checked(ctypes.CDLL(_NAME))
     except OSError as error:
-        from ctypes.util import find_library
-
         older = find_library("dnnl")
         raise EngineUnavailable(
             f"oneDNN 3 was not found at {', '.join(map(str, candidates))}, or by the system loader "

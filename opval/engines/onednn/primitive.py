@@ -16,7 +16,7 @@ from opval.numerics.layout import Layout
 from opval.ops.common.case import Access, Tensor
 
 # For each argument number, its descriptor and the name of its buffer.
-Arguments = dict[int, tuple[Handle, str]]
+type Arguments = dict[int, tuple[Handle, str]]
 
 
 class Primitive:

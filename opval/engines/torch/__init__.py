@@ -1,9 +1,8 @@
-"""`torch`: PyTorch, on any device that it has a back end for. It uses only the public API."""
+"""`torch`: PyTorch, on any device that it has a back end for."""
 
-from opval import Engine, EngineOptions
+from opval.engines.common.protocol import Engine, EngineOptions
+lazy from opval.engines.torch.engine import TorchEngine
 
 
 def open_engine(options: EngineOptions) -> Engine:
-    from opval.engines.torch.engine import TorchEngine
-
     return TorchEngine(options)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from opval import FORMATS, IEEE, Accuracy, Arithmetic, Case
 from opval.engines.torch.drivers.products import Product
 from opval.engines.torch.library import torch
+from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
+from opval.numerics.formats import FORMATS
+from opval.ops.common.case import Case
 from opval.ops.conv import Conv
 
 _F32 = FORMATS["f32"]

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from opval import Access, Case, DirectedCase, FusedCase, Unsupported
 from opval.engines.torch.library import Tensor, dtype_of, torch
+from opval.errors import Unsupported
+from opval.ops.common.attributes import FusedCase
+from opval.ops.common.case import Access, Case
+from opval.ops.common.passes import DirectedCase
 
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 # These have types of their own, which do not make a case one of mixed types.

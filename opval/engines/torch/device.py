@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from opval import Buffer, EngineUnavailable, addresses
+from opval.engines.common.device import addresses
 from opval.engines.torch.library import Tensor, dtype_of, torch
+from opval.errors import EngineUnavailable
+from opval.numerics.buffer import Buffer
 
 _ACCELERATORS = ("cuda", "xpu", "npu", "mps")
 _BLOCK_STEP = 2**48

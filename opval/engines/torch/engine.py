@@ -3,19 +3,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from opval import (
-    Arithmetic,
-    Buffer,
-    Case,
-    DeviceLost,
-    Engine,
-    EngineInfo,
-    EngineOptions,
-    EngineUnavailable,
-    FusedCase,
-    Kernel,
-    Unsupported,
-)
+from opval.engines.common.protocol import Engine, EngineOptions, Kernel
 from opval.engines.torch.arithmetic import declared_arithmetic
 from opval.engines.torch.call import Call, blanks
 from opval.engines.torch.device import (
@@ -28,6 +16,12 @@ from opval.engines.torch.device import (
 from opval.engines.torch.drivers import DRIVERS
 from opval.engines.torch.epilogue import finish
 from opval.engines.torch.library import Tensor, torch
+from opval.errors import DeviceLost, EngineUnavailable, Unsupported
+from opval.numerics.arithmetic import Arithmetic
+from opval.numerics.buffer import Buffer
+from opval.ops.common.attributes import FusedCase
+from opval.ops.common.case import Case
+from opval.results import EngineInfo
 
 _STEERING = ("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS")
 _OLDEST = "2.11"

@@ -1,9 +1,9 @@
 """Zero points, scales and post-ops, each an operator of its own in f32."""
 
-from opval import FusedCase, Operation, Sum
 from opval.engines.torch.call import Call
 from opval.engines.torch.functions import OPERATORS, apply, leak
 from opval.engines.torch.library import Tensor
+from opval.ops.common.attributes import FusedCase, Operation, Sum
 
 
 def quantity(case: FusedCase, call: Call, role: str) -> Tensor:

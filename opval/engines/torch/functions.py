@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from opval import Function
 from opval.engines.torch.library import Tensor, torch
+from opval.ops.common.functions import Function
 
 _RENAMED = {"logistic": "sigmoid", "gelu_erf": "gelu"}
 _SIXTH = torch.tensor(1 / 6, dtype=torch.float32).item()

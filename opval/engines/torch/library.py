@@ -1,6 +1,7 @@
 """PyTorch itself, which is optional, and its names for our types."""
 
-from opval import FORMATS, EngineUnavailable, Format, Unsupported
+from opval.errors import EngineUnavailable, Unsupported
+from opval.numerics.formats import FORMATS, Format
 
 try:
     import torch  # type: ignore[import-not-found, unused-ignore]

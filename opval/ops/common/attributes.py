@@ -28,7 +28,7 @@ MAX_POST_OPS = 32
 _UPDATE = Access.READ | Access.WRITE
 
 # The axes along which an operand varies: a name, or a number with one bit for each axis.
-Mask = str | int
+type Mask = str | int
 # `host` is like `common`, but the one value is passed from host memory.
 _MASK_NAMES = ("common", "per_oc", "full", "host")
 
@@ -98,7 +98,7 @@ class Operation:
         return _without_defaults(texts, self.DEFAULTS)
 
 
-PostOp = Function | Sum | Operation
+type PostOp = Function | Sum | Operation
 
 
 def parse_post_op(text: str) -> PostOp:
@@ -269,4 +269,4 @@ class FusedCase(Case):
 def main_tensors(
     shapes: Mapping[str, Shape], formats: tuple[Format, ...], tags: tuple[Tag, ...]
 ) -> dict[str, Tensor]:
-    return dict(zip(shapes, map(Tensor, shapes.values(), formats, tags), strict=True))
+    return dict(zip(shapes, map(Tensor, shapes.values(), formats, tags, strict=False), strict=True))

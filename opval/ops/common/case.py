@@ -5,7 +5,7 @@ from dataclasses import MISSING, dataclass, field, fields
 from enum import Flag, auto
 from functools import cache, cached_property, lru_cache
 from math import prod
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 from opval.errors import BadInput, unknown
 from opval.numerics.formats import BOOL, U32, Format
@@ -15,8 +15,6 @@ from opval.ops.common.overflow import MODES, check_overflow
 from opval.ops.common.text import Codec, one_of, optional, show_shape, whole_number
 from opval.registry import drivers
 from opval.results import Fill
-
-T = TypeVar("T")
 
 
 class Access(Flag):
@@ -38,7 +36,7 @@ class Tensor(NamedTuple):
     def size(self) -> int:
         return prod(self.shape)
 
-    def used_for(self, access: Access) -> "Tensor":
+    def used_for(self, access: Access) -> Tensor:
         return Tensor(self.shape, self.format, self.tag, access)
 
 
@@ -49,7 +47,7 @@ class Parameter:
     default_value: object
 
 
-def _remembering(show: Callable[[T], str]) -> Callable[[T], str]:
+def _remembering[T](show: Callable[[T], str]) -> Callable[[T], str]:
     """By identity, since hashing a chain of post-ops costs as much as writing it out."""
     shown: dict[int, tuple[T, str]] = {}
 
@@ -63,13 +61,13 @@ def _remembering(show: Callable[[T], str]) -> Callable[[T], str]:
     return remembered
 
 
-def param(codec: Codec[T], default: str | None = None) -> T:
+def param[T](codec: Codec[T], default: str | None = None) -> T:
     """Declare a field of a case. The default is canonical text, and is left out of a case's."""
     # The cases of a batch repeat the same few texts.
     cached = Codec(lru_cache(1024)(codec.parse), _remembering(codec.show))
     value = MISSING if default is None else codec.parse(default)
     declared: Any = field(default=value, metadata={"parameter": Parameter(cached, default, value)})
-    return declared  # type: ignore[no-any-return]
+    return declared
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from opval.errors import BadInput
 from opval.ops.common.text import Codec, chain
 
 # A role and a path each. The role is empty where only one tensor can be meant.
-Files = tuple[tuple[str, str], ...]
+type Files = tuple[tuple[str, str], ...]
 
 
 def _parse_file(text: str) -> tuple[str, str]:

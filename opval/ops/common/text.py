@@ -5,19 +5,16 @@ import re
 import struct
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from opval.errors import BadInput, unknown
 from opval.numerics.formats import parse_format
 from opval.numerics.layout import Shape, parse_tag
 
-T = TypeVar("T")
-
 MAX_RANK = 12
 
 
 @dataclass(frozen=True)
-class Codec(Generic[T]):
+class Codec[T]:
     parse: Callable[[str], T]
     show: Callable[[T], str] = str
 
@@ -41,7 +38,7 @@ def parse_f32(text: str) -> float:
     """Libraries take these as f32, so the case holds the value that they will see."""
     try:
         value = _to_f32(float(text))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         value = math.nan
     if not math.isfinite(value):
         raise BadInput(f"{text!r} is not a finite f32 number")
@@ -66,14 +63,14 @@ def one_of(kind: str, choices: Collection[str]) -> Codec[str]:
     return Codec(parse)
 
 
-def optional(item: Codec[T]) -> Codec[T | None]:
+def optional[T](item: Codec[T]) -> Codec[T | None]:
     return Codec(
         lambda text: None if text.lower() == "none" else item.parse(text),
         lambda value: "none" if value is None else item.show(value),
     )
 
 
-def chain(item: Codec[T]) -> Codec[tuple[T, ...]]:
+def chain[T](item: Codec[T]) -> Codec[tuple[T, ...]]:
     """`none`, or items joined by `+`. A `+` before a digit belongs to an exponent or a gap."""
 
     def parse(text: str) -> tuple[T, ...]:
@@ -87,7 +84,7 @@ def _show_once_if_alike(texts: list[str], separator: str) -> str:
     return texts[0] if len(set(texts)) == 1 else separator.join(texts)
 
 
-def per_tensor(item: Codec[T], *roles: str) -> Codec[tuple[T, ...]]:
+def per_tensor[T](item: Codec[T], *roles: str) -> Codec[tuple[T, ...]]:
     """One value for each role, joined by `:`, or a single one for all."""
 
     def parse(text: str) -> tuple[T, ...]:
@@ -99,7 +96,7 @@ def per_tensor(item: Codec[T], *roles: str) -> Codec[tuple[T, ...]]:
     return Codec(parse, lambda values: _show_once_if_alike(list(map(item.show, values)), ":"))
 
 
-def joined(item: Codec[T]) -> Codec[tuple[T, ...]]:
+def joined[T](item: Codec[T]) -> Codec[tuple[T, ...]]:
     """Any number of items, joined by `:`."""
     return Codec(
         lambda text: tuple(map(item.parse, text.split(":"))),

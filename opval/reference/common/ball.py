@@ -1,7 +1,5 @@
 """Values with an error radius, for formulas of several f32 steps."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from math import prod
@@ -33,7 +31,7 @@ _FEW = 25
 _LONG = 2**14
 
 # Sums of some kind over a part of the terms.
-Measure = Callable[["Ball"], list[Array]]
+type Measure = Callable[[Ball], list[Array]]
 
 
 class Ball:
@@ -202,7 +200,7 @@ def long_sum(
 
     def over_terms(measure: Measure) -> list[Array]:
         measured = in_order(lambda part: measure(terms(part)), parts)
-        return reduce(lambda sums, more: list(map(np.add, sums, more)), measured)
+        return reduce(lambda sums, more: list(map(np.add, sums, more, strict=False)), measured)
 
     return _sum(over_terms, axes, prod(index[at].stop - index[at].start for at in axes), distinct)
 

@@ -48,8 +48,8 @@ def _to_float(values: Array, target: Format, mode: str, saturate: bool) -> Array
     if not every(np.abs(rounded) <= target.max):
         rounded = np.where(np.isinf(values), values, rounded)
         # IEEE 754, 7.4: a finite value that is rounded toward zero stops at the largest one.
-        inward = {"trunc": True, "odd": True, "floor": values > 0, "ceil": values < 0}
-        stops = saturate | (not target.has_nan) | (inward.get(mode, False) & np.isfinite(values))
+        inward = {"floor": values > 0, "ceil": values < 0}.get(mode, mode in ("trunc", "odd"))
+        stops = saturate | (not target.has_nan) | (inward & np.isfinite(values))
         limit = np.where(stops, target.max, np.inf if target.has_inf else np.nan)
         rounded = np.where(np.abs(rounded) > target.max, np.copysign(limit, values), rounded)
     if not target.has_nan:

@@ -6,6 +6,7 @@ from functools import reduce
 from math import erfc
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Accuracy, Arithmetic
@@ -35,8 +36,6 @@ class Curve:
 def normal_cdf(x: Array) -> Array:
     if x.size <= _FEW:  # SciPy takes as long to import as this does on a million values
         return np.fromiter(map(erfc, (x * -(0.5**0.5)).flat), float).reshape(x.shape) / 2
-    from scipy.special import ndtr
-
     return np.asarray(ndtr(x))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from math import frexp, prod
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from opval.results import Fill
 # The mean distance of a partial sum from its straight course, in sqrt(sum of squared terms).
 _EXCURSION = 2.5
 _TILE = 768
-
-P = TypeVar("P", bound=ProductCase)
 
 
 @dataclass(frozen=True)
@@ -123,7 +121,7 @@ def _factor(trial: Trial[ProductCase], inputs: Inputs, role: str) -> Array:
     return cast(Array, factor) if trial.case.takes_groups else factor[()]
 
 
-def _shared_sums(
+def _shared_sums[P: ProductCase](
     trial: Trial[P], inputs: Inputs, sums_of: Callable[[Trial[P], Array, Array], Sums]
 ) -> Sums:
     *roles, result = trial.case.product_roles
@@ -140,7 +138,7 @@ def _shared_sums(
     return _SUMS.get(key, size, compute)[0]
 
 
-def expect_products(
+def expect_products[P: ProductCase](
     trial: Trial[P], inputs: Inputs, sums_of: Callable[[Trial[P], Array, Array], Sums]
 ) -> Iterator[Expectation]:
     case = trial.case

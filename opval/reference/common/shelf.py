@@ -4,13 +4,10 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from math import prod
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from opval.numerics.formats import Array
 from opval.reference.common.trial import Source, Trial
-
-T = TypeVar("T")
-P = ParamSpec("P")
 
 # A tiny value costs far more memory than its elements.
 _MOST_ENTRIES = 1024
@@ -27,7 +24,7 @@ def trial_key(trial: Trial[Any], ignored: frozenset[str] = MANNER) -> Hashable:
     return trial.case.driver, texts, trial.fill, trial.seed, trial.repeat, trial.arithmetic.key
 
 
-class Shelf(Generic[T]):
+class Shelf[T]:
     """Holds the latest values up to a total size in bytes."""
 
     def __init__(self, capacity: int) -> None:
@@ -51,7 +48,7 @@ class Shelf(Generic[T]):
 _DRAWN: Shelf[Array] = Shelf(16 * 2**20)
 
 
-def drawn_once(
+def drawn_once[**P](
     make: Callable[Concatenate[Source, P], Array],
 ) -> Callable[Concatenate[Source, P], Array]:
     """For a function of hashable arguments alone, as most of a batch's cases share tensors."""

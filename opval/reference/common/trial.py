@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,11 +17,9 @@ from opval.numerics.rounding import fit
 from opval.ops.common.case import Access, Case
 from opval.results import Fill
 
-C_co = TypeVar("C_co", bound=Case, covariant=True)
-
-Inputs = Mapping[str, Array]
+type Inputs = Mapping[str, Array]
 # The role of an output, a block of it, and what that block may hold.
-Expectation = tuple[str, Index, Interval | Match]
+type Expectation = tuple[str, Index, Interval | Match]
 
 
 class Source(NamedTuple):
@@ -37,7 +35,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial(Generic[C_co]):
+class Trial[C_co: Case]:
     case: C_co
     fill: Fill
     seed: int

@@ -1,8 +1,9 @@
 from itertools import product
 
-from opval import FORMATS, Unsupported
 from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, dtype_of, torch
+from opval.errors import Unsupported
+from opval.numerics.formats import FORMATS
 from opval.ops.cast import Cast
 
 _TO_WHOLE = {"rint": torch.round, "floor": torch.floor, "ceil": torch.ceil, "trunc": torch.trunc}

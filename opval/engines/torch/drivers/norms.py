@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from opval import Unsupported
 from opval.engines.torch.call import Call, saving
 from opval.engines.torch.epilogue import scaled
 from opval.engines.torch.library import Tensor, functional, torch
+from opval.errors import Unsupported
 from opval.ops.bnorm import BatchNorm
 from opval.ops.gnorm import GroupNorm
 from opval.ops.lnorm import LayerNorm

@@ -1,8 +1,8 @@
-from opval import Unsupported
 from opval.engines.torch.call import Call
 from opval.engines.torch.drivers.windows import padded
 from opval.engines.torch.epilogue import centred, scaled
 from opval.engines.torch.library import Tensor, functional, torch
+from opval.errors import Unsupported
 from opval.ops.conv import Conv
 from opval.ops.ip import InnerProduct
 from opval.ops.matmul import Matmul

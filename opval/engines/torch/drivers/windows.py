@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
-from opval import Unsupported
 from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, functional, torch
+from opval.errors import Unsupported
 from opval.ops.lrn import Lrn
 from opval.ops.pool import Pool
 from opval.ops.resampling import Resampling

@@ -6,7 +6,7 @@ from random import Random
 from opval.errors import BadInput
 from opval.registry import Table, drivers
 
-Space = Callable[[Random], str]
+type Space = Callable[[Random], str]
 
 spaces: Table[Space] = Table("space", "opval.explore.spaces", "draw")
 
