@@ -17,10 +17,10 @@ import pytest
 from opval.cli.request import Request, read_request
 from opval.cli.run import opval
 from opval.errors import BadInput, EngineUnavailable
+from opval.known.entries import KnownFailures, chosen_entries
 from opval.registry import engines, load_plugins
 from opval.report.text import banner, bug_report, printable, reason
 from opval.results import Group, Result, Status, Task
-from opval.runner.known import KnownFailures, chosen_entries
 from opval.runner.run import Outcome, Report, Run, open_executor
 
 _ROOT = "opval"

@@ -11,6 +11,7 @@ from support import cann
 from support.command import ROOT, case_flags, opval, opval_with_records
 from support.drawn import random_cases
 
+from opval.checking.check import Checker
 from opval.engines.ascend import loader, open_engine
 from opval.engines.ascend.api import OPERATORS
 from opval.engines.ascend.engine import drivers
@@ -19,7 +20,6 @@ from opval.errors import EngineUnavailable
 from opval.ops.common.functions import OPERATORS as BINARY_OPERATORS
 from opval.registry import op_tests
 from opval.results import Fault, Status, Task
-from opval.runner.check import Checker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="CANN is for Linux")
 

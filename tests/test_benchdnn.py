@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from opval.batch.benchdnn.options import OPTIONS
 from opval.errors import BadInput
 from opval.ops.common.case import parse_case
-from opval.runner.selection import Selection
+from opval.planning.selection import Selection
 from tests.support.command import ROOT, environment, opval, opval_with_records
 
 UPSTREAM = ROOT.parent / "shared" / "benchdnn-inputs"
@@ -248,7 +248,7 @@ def test_batch_dir_gives_names_their_files(tmp_path):
 
 def test_planning_imports_neither_numpy_nor_yaml():
     code = (
-        "import sys; from opval.runner.selection import Selection;"
+        "import sys; from opval.planning.selection import Selection;"
         "Selection(cases=['--conv ic1oc1ih1kh1']).groups();"
         "sys.exit(bool({'numpy', 'yaml'} & sys.modules.keys()))"
     )

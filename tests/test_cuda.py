@@ -10,13 +10,13 @@ from support.command import opval
 from support.cuda_cases import CASES
 from support.cuda_stand_in import build_stand_in
 
+from opval.checking.check import Checker
 from opval.engines.common.protocol import EngineOptions
 from opval.errors import EngineUnavailable
+from opval.known.entries import shipped_entries
 from opval.ops.common.case import parse_case
 from opval.registry import engines
 from opval.results import Fault, Status, Task
-from opval.runner.check import Checker
-from opval.runner.known import shipped_entries
 
 GEMM, CONV = "matmul shape=4x8:8x6", "conv shape=1x2x6x6:2x2x3x3"
 POOL = "pool shape=1x2x6x6 kernel=2"

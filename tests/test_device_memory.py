@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import pytest
 from support.engines import Altered, check, faults
 
+from opval.checking.check import Checker
 from opval.engines.common.device import addresses
 from opval.registry import op_tests
 from opval.results import Task
-from opval.runner.check import Checker
 
 BUFFER_TESTS = [name for name in op_tests() if name.endswith("_buffer")]
 

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
+from opval.checking.check import reference_of
 from opval.judge.exact import Exact
 from opval.numerics.arithmetic import IEEE, Arithmetic
 from opval.numerics.rounding import round_to
 from opval.ops.common.case import Access, parse_case
+from opval.planning.selection import Selection
 from opval.reference.common.trial import Trial, draw_inputs
 from opval.registry import references
 from opval.results import Fill
-from opval.runner.check import reference_of
-from opval.runner.selection import Selection
 
 SHIPPED = [g for g in Selection(batches=["all"]).groups() if not g.needs_device]
 

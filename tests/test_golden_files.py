@@ -9,7 +9,7 @@ from opval.batch.yaml_batch import read_batch
 from opval.errors import BadInput
 from opval.judge.verify import verify
 from opval.ops.common.case import parse_case
-from opval.runner.dump import MOST_DUMPED, Dumps
+from opval.report.dump import MOST_DUMPED, Dumps
 from tests.support.command import opval_with_records
 from tests.support.engines import Altered, check, faults
 

@@ -18,7 +18,7 @@ from support.command import (
 )
 from support.misbehaving import case
 
-from opval.runner import resources
+from opval.planning import resources
 
 MISBEHAVING = [f"--plugin={misbehaving.__file__}", "--engine=misbehaving"]
 

@@ -7,10 +7,10 @@ from support.command import case_flags, opval, opval_with_records
 from support.misbehaving import case
 
 from opval.errors import BadInput
+from opval.known.entries import KnownFailures, read_entries
+from opval.known.when import parse_when
 from opval.ops.common.case import parse_case
 from opval.results import EngineInfo, Failure, Fault, Fill, Result, Task
-from opval.runner.known import KnownFailures, read_entries
-from opval.runner.when import parse_when
 
 MISBEHAVING = [f"--plugin={misbehaving.__file__}", "--engine=misbehaving"]
 ENTRY = {

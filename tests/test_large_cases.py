@@ -14,13 +14,13 @@ from opval.numerics.draw import Draw
 from opval.numerics.formats import F32
 from opval.numerics.threads import free_cores, in_order
 from opval.ops.common.case import parse_case
+from opval.planning.resources import usable_cores
 from opval.reference.common.ball import Ball, long_sum
 from opval.reference.common.product_sums import multiply
 from opval.reference.common.quantities import per_element
 from opval.reference.common.trial import Trial, draw_inputs
 from opval.registry import references
 from opval.results import Fill
-from opval.runner.resources import usable_cores
 
 
 def on_cores(count, work, *arguments):

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from opval.planning.settings import Settings
 from opval.results import EngineInfo, Fault
-from opval.runner.native import native_group, run_program
-from opval.runner.settings import Settings
+from opval.workers.native import native_group, run_program
 from tests.support.command import opval, opval_with_records
 
 # One build serves every behaviour: a program runs the tests of the suite that it is named after.

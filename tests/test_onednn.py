@@ -79,11 +79,11 @@ def test_finding_the_library(libdnnl, variable):
 def test_device_memory_through_the_library(libdnnl):
     """The calls that a GPU needs, made on the CPU engine, which has them too."""
     script = f"""
-from opval.runner.settings import Settings
+from opval.planning.settings import Settings
 engine = Settings("onednn", {str(libdnnl)!r}).open_engine()
 engine.memory = engine.device
 from opval.results import Task
-from opval.runner.check import Checker
+from opval.checking.check import Checker
 tasks = [Task(f"test_{{name}}_buffer") for name in ("copy", "offset", "reuse")]
 tasks.append(Task("conv shape=2x5x9:7x5x3 dtype=s8 layout=any", "conv"))
 print(*(Checker(engine).check(task).status for task in tasks))

@@ -6,7 +6,7 @@ import re
 import pytest
 from support.command import ROOT, case_flags, opval_with_records
 
-from opval.runner.known import shipped_entries
+from opval.known.entries import shipped_entries
 
 TABLE = re.findall(
     r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \| ([0-9.]+)(?: to ([0-9.]+))?(?:, (\S+))? \|",

@@ -11,12 +11,12 @@ from support.misbehaving import __file__ as plugin
 from support.misbehaving import case as misbehaving
 
 from opval.errors import EngineUnavailable
+from opval.known.entries import read_entries, write_baseline
 from opval.report.console import ConsoleReport
 from opval.report.github import GitHubReport
 from opval.report.screen import Pipe
 from opval.report.text import printable
 from opval.results import Result, Task
-from opval.runner.known import read_entries, write_baseline
 
 
 def test_junit(tmp_path):

@@ -11,11 +11,11 @@ from support.drawn import DRIVERS, random_cases
 from support.engines import check, faults
 
 from opval import EngineOptions, EngineUnavailable, parse_case
+from opval.checking.check import Checker
 from opval.errors import DeviceLost
+from opval.known.entries import KnownFailures, shipped_entries
 from opval.registry import drivers, engines
 from opval.results import Status, Task
-from opval.runner.check import Checker
-from opval.runner.known import KnownFailures, shipped_entries
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 

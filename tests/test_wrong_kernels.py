@@ -10,7 +10,7 @@ from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.formats import F32
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Access, parse_case
-from opval.runner.selection import Selection
+from opval.planning.selection import Selection
 
 MATMUL = "matmul shape=24x256:256x40"
 CONV = "conv shape=1x8x9x9:12x8x3x3 pad=1"

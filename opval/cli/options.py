@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from opval.runner.native import GivenSeconds
-from opval.runner.settings import Settings
+from opval.planning.settings import Settings
+from opval.workers.native import GivenSeconds
 
 FILE = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

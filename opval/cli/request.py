@@ -10,14 +10,14 @@ from click.core import ParameterSource
 
 from opval.cli.flags import gather
 from opval.errors import BadInput
+from opval.planning.selection import Selection
+from opval.planning.settings import Settings
+from opval.planning.shard import Shard, Share, claim_shard, split
 from opval.registry import load_plugins
 from opval.report.listing import list_selection
 from opval.results import Condition, Group
-from opval.runner.conditions import repeated
 from opval.runner.run import Policy
-from opval.runner.selection import Selection
-from opval.runner.settings import Settings
-from opval.runner.shard import Shard, Share, claim_shard, split
+from opval.workers.conditions import repeated
 lazy from opval.report.rerun import failed_groups, inherit
 lazy from opval.report.saved import SavedRun, read_run
 

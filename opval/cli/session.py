@@ -10,15 +10,15 @@ from itertools import product
 from pathlib import Path
 
 from opval.cli.signals import on_signals, raise_on_signals
+from opval.known.entries import KnownFailures, chosen_entries, write_baseline
+from opval.planning.settings import Settings
+from opval.planning.shard import Share
+from opval.report.dump import Dumps
 from opval.report.files import check_outputs
 from opval.report.outputs import Outputs
 from opval.results import Condition, EngineInfo, Group
-from opval.runner.conditions import isa_levels
-from opval.runner.dump import Dumps
-from opval.runner.known import KnownFailures, chosen_entries, write_baseline
 from opval.runner.run import Outcome, Policy, Run, open_executor
-from opval.runner.settings import Settings
-from opval.runner.shard import Share
+from opval.workers.conditions import isa_levels
 
 
 class Session(ExitStack):

@@ -8,7 +8,7 @@ from pathlib import Path
 from opval.batch.document import FORMAT_VERSION
 from opval.explore.findings import Finding
 from opval.ops.common.case import parse_case
-from opval.runner.settings import Settings
+from opval.planning.settings import Settings
 
 
 def write_batch(path: Path, findings: Sequence[Finding], settings: Settings) -> None:

@@ -14,11 +14,11 @@ from opval.explore.findings import Findings
 from opval.explore.spaces.common.table import spaces
 from opval.explore.steering import Steering
 from opval.ops.common.case import Case
+from opval.planning.selection import case_task
 from opval.plugins.kernels import DECLARED
 from opval.registry import drivers
 from opval.results import Condition, Group, Result
 from opval.runner.run import Run
-from opval.runner.selection import case_task
 
 # These have the most kernels. Any other driver has a weight of 1.
 _WEIGHTS = {"conv": 5, "matmul": 5, "binary": 2, "deconv": 2, "reorder": 2}

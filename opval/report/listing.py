@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from opval.errors import EngineUnavailable
+from opval.planning.selection import Selection
+from opval.planning.settings import Settings
 from opval.registry import engines
 from opval.results import Group
-from opval.runner.pool import Pool
-from opval.runner.selection import Selection
-from opval.runner.settings import Settings
+from opval.workers.pool import Pool
 
 
 def list_selection(selection: Selection, verbose: bool) -> Iterator[str]:

@@ -6,12 +6,12 @@ from dataclasses import fields
 from typing import Any
 
 from opval.errors import BadInput
+from opval.planning.selection import matches_any
+from opval.planning.settings import Settings
 from opval.registry import OpTest, op_tests
 from opval.report.saved import SavedRun
 from opval.results import Fault, Group, Status
-from opval.runner.native import GivenSeconds
-from opval.runner.selection import matches_any
-from opval.runner.settings import Settings
+from opval.workers.native import GivenSeconds
 
 # These suit one machine, or name what a run writes.
 _NOT_INHERITED = {"jobs", "memory", "dump", "fail_fast", "baseline"}

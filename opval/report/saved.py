@@ -9,10 +9,10 @@ from typing import Any
 from msgspec import Struct, ValidationError, convert
 
 from opval.errors import BadInput
+from opval.planning.settings import Settings
 from opval.report.jsonl import FORMAT_VERSION
 from opval.results import Condition, EngineInfo, Failure, Result, Status, Task
 from opval.runner.run import Policy
-from opval.runner.settings import Settings
 
 
 class ShardRecord(Struct):

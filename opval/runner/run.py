@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 
 from opval.errors import EngineUnavailable
+from opval.known.entries import KnownFailures
+from opval.planning.selection import matches_any
+from opval.planning.settings import Settings
+from opval.planning.shard import Share
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Failure, Fault, Group, Result, Status, Task
-from opval.runner.known import KnownFailures
-from opval.runner.pool import InProcess, Pool
-from opval.runner.selection import matches_any
-from opval.runner.settings import Settings
-from opval.runner.shard import Share
 from opval.version import __version__
+from opval.workers.pool import InProcess, Pool
 
 HOST_MEMORY = "buffer tests need an engine with device memory"
 

@@ -4,14 +4,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from opval.errors import EngineUnavailable
+from opval.known.entries import KnownFailures
+from opval.planning.settings import Settings
+from opval.planning.shard import split
 from opval.report.html import HtmlReport
 from opval.report.jsonl import JsonLinesReport
 from opval.report.junit import JUnitReport
 from opval.results import EngineInfo, Failure, Fault, Fill, Group, Result, Task
-from opval.runner.known import KnownFailures
 from opval.runner.run import Outcome, Run
-from opval.runner.settings import Settings
-from opval.runner.shard import split
 
 NASTY = "</script></pre><img src=x>]]>&amp; $data ##[error]`%0A\x1b[31m\x00\udc80\uffff\n::error::é"
 LOSES_ENGINE = "test_after_the_crash"

@@ -3,12 +3,12 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
+from opval.checking.check import Checker
 from opval.engines.common.protocol import EngineOptions
 from opval.engines.cpu import CpuEngine
 from opval.numerics.arithmetic import IEEE
 from opval.ops.common.case import parse_case
 from opval.results import Task
-from opval.runner.check import Checker
 
 
 class Altered(CpuEngine):

@@ -2,9 +2,9 @@ import click
 
 from opval.cli.options import library_option, plugin_option
 from opval.cli.signals import print_lines
+from opval.planning.settings import Settings
 from opval.registry import load_plugins
 from opval.report.listing import list_engines
-from opval.runner.settings import Settings
 
 
 @click.command("engines")

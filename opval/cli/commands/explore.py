@@ -10,9 +10,9 @@ from opval.cli.flags import gather, policy_options, report_options
 from opval.cli.options import FILE, settings_options, split_commas
 from opval.cli.session import Session
 from opval.errors import BadInput
+from opval.planning.settings import Settings
 from opval.report.outputs import Outputs
 from opval.runner.run import Policy
-from opval.runner.settings import Settings
 lazy from opval.explore.campaign import Campaign, explorable
 
 _SECONDS = 60.0

@@ -47,6 +47,8 @@ class Kernel:
     # Given only if the kernel runs in the mode that `case.overflow` names: whether this kernel
     # overflowed in its last run. Without it, such a case is skipped.
     probe: Callable[[], bool] | None = None
+    # How the implementation that was picked computes, where the engine's own answer is not that.
+    arithmetic: Arithmetic | None = None
 
 
 class DeviceMemory(Protocol):

@@ -12,12 +12,12 @@ from multiprocessing.connection import Connection
 
 from opval.errors import BadInput, DeviceLost, EngineUnavailable, LibraryError
 from opval.numerics.threads import free_cores
+from opval.planning.settings import Settings
 from opval.results import Fill, Task
-from opval.runner.heartbeat import Heartbeat
-from opval.runner.native import run_program
-from opval.runner.settings import Settings
-from opval.runner.worker import reply, take_output
-lazy from opval.runner.check import Checker
+from opval.workers.heartbeat import Heartbeat
+from opval.workers.native import run_program
+from opval.workers.worker import reply, take_output
+lazy from opval.checking.check import Checker
 
 _PR_SET_PDEATHSIG = 1
 

@@ -14,9 +14,9 @@ from multiprocessing import Pipe
 from operator import attrgetter
 from typing import NamedTuple
 
+from opval.planning.settings import Settings
 from opval.results import Failure, Fault, Fill, Result, Task
-from opval.runner import heartbeat
-from opval.runner.settings import Settings
+from opval.workers import heartbeat
 
 _OUTPUT_BYTES = 8192
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "BLIS")
@@ -62,7 +62,7 @@ class Worker:
             shared.truncate(heartbeat.SIZE)
             self._heartbeat = heartbeat.Heartbeat(shared.fileno())
             descriptors = remote.fileno(), shared.fileno()
-            program = [sys.executable, "-P", "-u", "-m", "opval.runner.serve"]
+            program = [sys.executable, "-P", "-u", "-m", "opval.workers.serve"]
             self._process = subprocess.Popen(
                 [*program, *map(str, descriptors), str(os.getpid())],
                 stdin=subprocess.DEVNULL,

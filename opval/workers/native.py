@@ -1,4 +1,4 @@
-"""Native test programs: googletest executables, such as oneDNN's own."""
+"""Running a googletest program, and reading its verdict."""
 
 import os
 import re
@@ -10,13 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from opval.errors import BadInput
-from opval.results import EngineInfo, Failure, Fault, Group, Result, Task
-from opval.runner.settings import Settings
-from opval.runner.worker import how_it_ended
+from opval.planning.settings import Settings
+from opval.results import EngineInfo, Failure, Fault, Result, Task
+from opval.workers.worker import how_it_ended
 
-# Not known, but enough that a worker is handed one program at a time.
-_MEMORY = 16 * 2**20
 _LINE_BYTES = 1000
 _LINES_PER_TEST = 30
 _TESTS_WITH_OUTPUT = 5
@@ -25,28 +22,6 @@ _MARK = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED|PASSED) +\] ([^\s,]+)")
 
 class GivenSeconds(float):
     """A time limit that the user asked for. Only such a one holds for a native program."""
-
-
-def native_programs(folder: Path) -> dict[str, Path]:
-    """By name."""
-    programs = {
-        path.name: path.absolute()
-        for path in sorted(folder.iterdir())
-        if path.is_file() and os.access(path, os.X_OK) and ".so" not in path.suffixes
-    }
-    if not programs:
-        raise BadInput(f"--gtests={folder} has no executable file")
-    return programs
-
-
-def label(name: str) -> str:
-    """What sets a program apart from an op test of the same name."""
-    return f"gtest {name}"
-
-
-def native_group(path: Path) -> Group:
-    task = Task(label(path.name), memory=_MEMORY, program=str(path))
-    return Group(task.text, [task], needs_device=path.name.endswith("_buffer"))
 
 
 @dataclass

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import yaml
 
+from opval.checking.staged import ENOUGH, staged_name
 from opval.judge.interval import Interval
 from opval.numerics.formats import Array
 from opval.numerics.rounding import fit, round_to
 from opval.numerics.stored import save
 from opval.ops.common.case import Access
 from opval.reference.common.trial import Inputs, Reference, Trial
-from opval.runner.dump import ENOUGH, staged_name
 
 
 @dataclass(frozen=True)

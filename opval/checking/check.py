@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from opval.checking.arena import Arena, Placement, keep_freed_memory
+from opval.checking.stage import Stage, holds
 from opval.engines.common.protocol import Engine, Kernel
 from opval.errors import BadInput, LibraryError, Unsupported
 from opval.judge.tally import Tally
@@ -24,9 +26,7 @@ from opval.reference.common.shelf import Shelf, trial_key
 from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, draw_inputs
 from opval.registry import op_tests, references
 from opval.results import Failure, Fault, Fill, Result, Task
-from opval.runner.arena import Arena, Placement, keep_freed_memory
-from opval.runner.stage import Stage, holds
-lazy from opval.runner.snapshot import Snapshot
+lazy from opval.checking.snapshot import Snapshot
 
 _PLACEMENTS = {
     Fill.EXACT: Placement.ALIGNED,
@@ -92,11 +92,11 @@ class Checker:
             result.failures.append(Failure(Fault.MISMATCH, str(error) or f"failed: {line}"))
 
     def _check_case(self, case: Case, fills: Collection[Fill], result: Result) -> None:
-        arithmetic = IEEE if self.strict else self.engine.arithmetic(case)
         with ExitStack() as prepared:
             with self.watch(None, ""):
                 kernel = prepared.enter_context(self.engine.prepare(case))
             result.implementation = kernel.implementation
+            arithmetic = IEEE if self.strict else kernel.arithmetic or self.engine.arithmetic(case)
             if case.overflow and kernel.probe is None:
                 raise Unsupported(f"the engine has no {case.overflow} mode with an overflow probe")
             stage = Stage(self.arena, case, kernel)

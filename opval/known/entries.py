@@ -13,12 +13,12 @@ from yaml.nodes import Node
 
 from opval.batch.document import FORMAT_VERSION, Document
 from opval.errors import BadInput
+from opval.known.when import When, parse_when
 from opval.ops.common.case import Case, parse_case
 from opval.ops.common.text import FLAG, one_of
+from opval.planning.selection import matches_any
 from opval.registry import drivers
 from opval.results import EngineInfo, Failure, Fault, Fill, Result, Status
-from opval.runner.selection import matches_any
-from opval.runner.when import When, parse_when
 
 _SUBJECTS = ("driver", "case", "test")
 _PATTERNS = ("fill", "reason", "implementation", "isa")

@@ -5,18 +5,11 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from xxhash import xxh3_64_hexdigest
-
-from opval.results import Fill, Group, Result, Status
+from opval.checking.staged import ENOUGH, staged_name
+from opval.results import Group, Result, Status
 from opval.runner.run import Report
 
 MOST_DUMPED = 10
-# Once a file of this name is in the staging folder, workers save no more.
-ENOUGH = "enough"
-
-
-def staged_name(text: str, fill: Fill | None) -> str:
-    return f"{xxh3_64_hexdigest(text.encode())}-{fill}"
 
 
 class Dumps(Report):

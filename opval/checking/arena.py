@@ -8,8 +8,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from opval.checking.tripwire import Tripwire
 from opval.numerics.formats import Array
-from opval.runner.tripwire import Tripwire
 
 GUARD_BYTES = 4096  # of canaries, on each side that does not touch a fence
 _FENCE_BYTES = 2**20

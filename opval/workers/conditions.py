@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from opval.errors import BadInput, EngineUnavailable
+from opval.planning.settings import Settings
 from opval.results import Condition, EngineInfo, Group
-from opval.runner.pool import Pool
-from opval.runner.settings import Settings
+from opval.workers.pool import Pool
 lazy from opval.engines.onednn.isa import LEVELS
 
 

@@ -8,12 +8,12 @@ from itertools import groupby
 from multiprocessing.connection import wait
 
 from opval.errors import EngineUnavailable
+from opval.planning.resources import WORKER_BYTES, usable_cores, usable_memory
+from opval.planning.settings import Settings
 from opval.results import Condition, EngineInfo, Result, Task
-from opval.runner.native import run_program
-from opval.runner.resources import WORKER_BYTES, usable_cores, usable_memory
-from opval.runner.settings import Settings
-from opval.runner.worker import Job, Reply, Worker
-lazy from opval.runner.check import Checker
+from opval.workers.native import run_program
+from opval.workers.worker import Job, Reply, Worker
+lazy from opval.checking.check import Checker
 
 _POLL_SECONDS = 0.1
 _RELEASE_SECONDS = 10

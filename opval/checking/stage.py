@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from opval.checking.arena import Arena, Placement
 from opval.engines.common.protocol import Kernel
 from opval.numerics.blocks import PIECE_ELEMENTS
 from opval.numerics.buffer import Buffer, byte_size
@@ -14,7 +15,6 @@ from opval.numerics.formats import U8, Array, Format
 from opval.numerics.layout import ROW_MAJOR, Layout
 from opval.ops.common.case import Access, Case
 from opval.results import Fault
-from opval.runner.arena import Arena, Placement
 
 # Around an input, a NaN in most float formats, which spoils any result that uses it. Around an
 # output, something else, so that copying from past one end to past the other shows.

@@ -12,10 +12,10 @@ from opval.batch.golden import with_files_found
 from opval.batch.shipped import FOLDER, is_yaml, shipped_batches
 from opval.errors import BadInput, unknown
 from opval.ops.common.case import Case, parse_case
+from opval.planning.programs import label, native_group, native_programs
+from opval.planning.resources import memory_needed
 from opval.registry import OpTest, op_tests
 from opval.results import Group, Task
-from opval.runner.native import label, native_group, native_programs
-from opval.runner.resources import memory_needed
 lazy from opval.batch.benchdnn.expand import expand
 lazy from opval.batch.benchdnn.script import Script
 lazy from opval.batch.yaml_batch import read_batch

@@ -1,0 +1,1 @@
+"""Planning a run: its settings, and which cases it checks."""
