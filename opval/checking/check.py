@@ -21,8 +21,8 @@ from opval.numerics.codes import as_bits
 from opval.numerics.formats import Array
 from opval.ops.common.case import Case, parse_case
 from opval.reference.common import overflow
+from opval.reference.common.cache import LruCache, trial_key
 from opval.reference.common.given import Given
-from opval.reference.common.shelf import Shelf, trial_key
 from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, draw_inputs
 from opval.registry import op_tests, references
 from opval.results import Failure, Fault, Fill, Result, Task
@@ -61,7 +61,7 @@ class Checker:
         self.engine, self.seed, self.strict, self.watch = engine, seed, strict, watch
         self.dump = dump  # a staging folder for the tensors of failures
         self.arena = Arena()
-        self.answers: Shelf[_Answers] = Shelf(_SHARED_BYTES)
+        self.answers: LruCache[_Answers] = LruCache(_SHARED_BYTES)
         keep_freed_memory()
 
     def check(self, task: Task, fills: Collection[Fill] = tuple(Fill)) -> Result:
@@ -152,8 +152,8 @@ class _Attempt:
         for role, tally in tallies.items():
             if tally.bound_used is not None:
                 result.bound_used = max(tally.bound_used, result.bound_used or 0)
-            if leanings := tally.bias.leanings():
-                return self._confirm_bias(role, leanings)
+            if biases := tally.bias.biases():
+                return self._confirm_bias(role, biases)
         return None
 
     def _judge(self) -> dict[str, Tally] | Failure:
@@ -242,13 +242,13 @@ class _Attempt:
         how = "are wrong" + " (all NaN)" * (tally.wrong_nans == tally.wrong)
         return Failure(Fault.MISMATCH, f"{count} {how}, in {tally.extent}", fill, (*details,), grid)
 
-    def _confirm_bias(self, role: str, leanings: Mapping[str, float]) -> Failure | None:
-        """Even perfect rounding leans on some data, so it must lean the same way on fresh data."""
+    def _confirm_bias(self, role: str, biases: Mapping[str, float]) -> Failure | None:
+        """Even perfect rounding is biased on some data, so fresh data must show the same bias."""
         again = replace(self, trial=replace(self.trial, repeat=1))._judge()
         if isinstance(again, Failure):
             return again
-        for way, share in again[role].bias.leanings().items():
-            if way in leanings:
+        for way, share in again[role].bias.biases().items():
+            if way in biases:
                 reason = f"{role} is biased {way}, by {share:.0%} of its error bound on average"
                 return Failure(Fault.MISMATCH, reason, self.trial.fill)
         return None

@@ -1,4 +1,4 @@
-"""The test on a whole tensor, for errors that are each allowed but lean one way."""
+"""The test on a whole tensor, for errors that are each allowed but are biased."""
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class BiasMeter:
             return
         best = round_quickly((expected.low + expected.high) / 2, self._format)
         errors = 2 * (got - best) / width
-        # Elements with one right answer, or none in the normal range, say nothing of a lean.
+        # Elements with one right answer, or none in the normal range, say nothing of a bias.
         usable = np.isfinite(errors) & (np.abs(best) >= self._format.min_normal)
         errors = errors[usable]
         self._count += errors.size
@@ -33,8 +33,8 @@ class BiasMeter:
         self._outward += float(errors @ np.sign(best[usable]))
         self._squares += float(errors @ errors)
 
-    def leanings(self) -> dict[str, float]:
-        """Each direction in which the errors lean, with the mean error as a share of the bound."""
+    def biases(self) -> dict[str, float]:
+        """Each direction of a bias, with the mean error as a share of the bound."""
         if self._count < LEAST_COUNT:
             return {}
         least = max(LEAST_EFFECT * self._count, LEAST_SIGMAS * self._squares**0.5)

@@ -37,7 +37,7 @@ class Interval:
         is_nan = np.isnan(low)
         if not some(is_nan):
             return Interval(low, high)
-        return Interval(low, high).freed(is_nan & ~np.isnan(reduce(np.fmax, candidates)))
+        return Interval(low, high).unconstrained(is_nan & ~np.isnan(reduce(np.fmax, candidates)))
 
     @property
     def is_point(self) -> bool:
@@ -56,7 +56,7 @@ class Interval:
     def widened(self, radius: Array | float) -> Interval:
         return Interval(self.low - radius, self.high + radius, self.nan_allowed)
 
-    def freed(self, where: Array | None) -> Interval:
+    def unconstrained(self, where: Array | None) -> Interval:
         """With no constraint at all `where`."""
         if where is None or not some(where):
             return self
@@ -69,7 +69,7 @@ class Interval:
         allowed = where if self.nan_allowed is None else where | self.nan_allowed
         return Interval(self.low, self.high, allowed)
 
-    def settled(self) -> Interval:
+    def maybe_rounded(self) -> Interval:
         """After a step that may be rounded to f32, or be fused with the next and not be."""
         low = np.asarray(self.low.astype(np.float32), np.float64)
         if self.is_point and every(low == self.low):

@@ -126,7 +126,7 @@ class Tally:
         got = block.take(at).astype(np.float64)
         ends = Interval(select(expected.low), select(expected.high))
         if self.format.is_float:
-            ends = ends.settled()  # rounding by way of f32 is as right as rounding once
+            ends = ends.maybe_rounded()  # rounding by way of f32 is as right as rounding once
         low, high = round_to(ends.low, self.format), round_to(ends.high, self.format)
         may_be_nan = np.isnan(low)
         if expected.nan_allowed is not None:

@@ -58,7 +58,7 @@ def expect(trial: Trial[Eltwise], inputs: Inputs) -> Iterator[Expectation]:
 
     def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index, role)
-        x = epilogue.load(next(iter(case.tensors))).settled()
+        x = epilogue.load(next(iter(case.tensors))).maybe_rounded()
         if case.is_backward:
             incoming = Ball.load(trial, inputs, "diff_dst", index)
             value = gradient(case.alg, x, incoming, case.use_dst, trial.arithmetic)

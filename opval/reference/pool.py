@@ -46,11 +46,11 @@ def _forward(trial: Trial[Pool], inputs: Inputs, index: Index, inside: Array) ->
             "max", src, lambda end: gathered(window, end, -np.inf), axes, trial.arithmetic
         )
         # No standard says what a window that holds only padding gives.
-        return value.freed(inside == 0)
+        return value.unconstrained(inside == 0)
     seen = Ball.load(trial, inputs, "src", planes).moved(partial(gathered, window))
     total = seen.sum(axes, distinct_values(trial, "src")).moved(lambda array: array.squeeze(axes))
     mean = total / (inside if case.alg == "avg_np" else window.taps)
-    return mean.interval().freed(inside == 0) if case.alg == "avg_np" else mean.interval()
+    return mean.interval().unconstrained(inside == 0) if case.alg == "avg_np" else mean.interval()
 
 
 def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:

@@ -31,7 +31,7 @@ def expect(trial: Trial[Prelu], inputs: Inputs) -> Iterator[Expectation]:
 
     def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index, role)
-        src, slopes = epilogue.load("src").settled(), epilogue.load("wei").settled()
+        src, slopes = epilogue.load("src").maybe_rounded(), epilogue.load("wei").maybe_rounded()
         if case.is_backward:
             gradient = epilogue.load("diff_dst")
             sloped = operate("mul", gradient, slopes, trial.arithmetic)
@@ -42,7 +42,7 @@ def expect(trial: Trial[Prelu], inputs: Inputs) -> Iterator[Expectation]:
                 for a in gradient.ends
                 for b in sloped.ends
             ]
-            value = Interval.hull(ends).freed(np.isnan(src.low) | ~np.isfinite(slopes.low))
+            value = Interval.hull(ends).unconstrained(np.isnan(src.low) | ~np.isfinite(slopes.low))
         else:
             value = operate("prelu", src, slopes, trial.arithmetic)
         return role, index, epilogue.finish(value)

@@ -95,7 +95,7 @@ def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
         root = total.power(1 / case.p)
         total = root.widened(UNIT * root.mid * np.abs(np.log(np.maximum(root.mid, F32.min_normal))))
     value = total.interval()
-    return value.freed(np.isnan(total.mid)) if case.alg.endswith("max") else value
+    return value.unconstrained(np.isnan(total.mid)) if case.alg.endswith("max") else value
 
 
 def expect(trial: Trial[Reduction], inputs: Inputs) -> Iterator[Expectation]:

@@ -26,9 +26,11 @@ def expect(trial: Trial[Reorder], inputs: Inputs) -> Iterator[Expectation]:
         epilogue = Epilogue(trial, inputs, index)
         value = epilogue.load("src")
         if "src_zero" in inputs:
-            value = operate("sub", value.settled(), epilogue.quantity("src_zero"), trial.arithmetic)
+            value = operate(
+                "sub", value.maybe_rounded(), epilogue.quantity("src_zero"), trial.arithmetic
+            )
             # The difference of two s32 values may be taken in s32, and then has no answer.
-            value = value.freed(value.magnitude >= S32.max)
+            value = value.unconstrained(value.magnitude >= S32.max)
         integral = not (case.dtype[0].is_float or trial.arithmetic.integers_in_f32)
         return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]), integral=integral)
 

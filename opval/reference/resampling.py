@@ -104,7 +104,7 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
             radius = weights.apply(radius, axis) + errors.apply(np.abs(mid) + radius, axis)
             mid = weights.apply(mid, axis)
         value = Ball(mid, radius).interval(exact=not radius.any())
-        value = value.freed(is_free)
+        value = value.unconstrained(is_free)
         return role, index, Epilogue(trial, inputs, index, role).finish(value)
 
     return in_order(of_block, blocks(shape, whole=spatial))

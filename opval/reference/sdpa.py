@@ -8,7 +8,7 @@ from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
 from opval.numerics.threads import in_order
 from opval.ops.sdpa import Attention
-from opval.reference.common.ball import TREND, WANDER, Ball
+from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -49,7 +49,9 @@ def _attend(trial: Trial[Attention], query: Array, key: Array, value: Array, mas
     case = trial.case
     scores = query @ key.T * case.factor
     length = np.sqrt(np.square(query) @ np.square(key).T) * abs(case.factor)
-    error = UNIT * len(key.T) ** 0.5 * (WANDER * length + TREND * np.abs(scores))
+    error = (
+        UNIT * len(key.T) ** 0.5 * (NORM_COEFFICIENT * length + TOTAL_COEFFICIENT * np.abs(scores))
+    )
     scores += mask
     shifted = scores - scores.max(1, keepdims=True)
     weights = np.exp(shifted)
@@ -60,7 +62,7 @@ def _attend(trial: Trial[Attention], query: Array, key: Array, value: Array, mas
     error += (weights * error + np.minimum(weights, UNIT)).sum(1, keepdims=True)
     if (precision := case.dtype[2].precision) < F32.precision:
         error += 2.0**-precision  # the second product takes its weights in value's type
-    additions = UNIT * (WANDER + TREND) * len(key) ** 0.5
+    additions = UNIT * (NORM_COEFFICIENT + TOTAL_COEFFICIENT) * len(key) ** 0.5
     slack = (
         weights * (error + additions) + case.dtype[2].min_normal * 2.0**-precision + F32.min_normal
     )

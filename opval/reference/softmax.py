@@ -112,7 +112,7 @@ def expect(trial: Trial[Softmax], inputs: Inputs) -> Iterator[Expectation]:
         epilogue = Epilogue(trial, inputs, index)
         value = _interval(trial, epilogue, inputs["src"][index].astype(np.float64))
         if "softmax" in trial.arithmetic.drops_nan:
-            value = value.freed(np.isnan(value.low))
+            value = value.unconstrained(np.isnan(value.low))
         return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
 
     return in_order(of_block, blocks(case.shape, whole=[case.axis % len(case.shape)]))

@@ -18,10 +18,11 @@ from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Inputs, Trial
 from opval.results import Fill
 
-# A sum of K terms errs by at most UNIT * sqrt(K) * (WANDER * sqrt(sum of squares) + TREND * |sum|).
+# A sum of K terms errs by at most
+#     UNIT * sqrt(K) * (NORM_COEFFICIENT * sqrt(sum of squares) + TOTAL_COEFFICIENT * |sum|).
 # docs/judging.md derives both for a false alarm on one element in 1e12.
-WANDER = 5.0
-TREND = 2.5
+NORM_COEFFICIENT = 5.0
+TOTAL_COEFFICIENT = 2.5
 # Multiplying by this overflows float64 exactly where a value overflows f32.
 _TO_OVERFLOW = 2.0**896
 _HEADROOM = 2.0**28
@@ -130,7 +131,7 @@ class Ball:
             return Interval(self.mid - self.radius, high)
         bounded = Interval.point(self.mid).widened(np.where(is_bounded, self.radius, 0))
         # A formula may reach an infinity, or turn it into NaN on the way.
-        return bounded.or_nan(np.isinf(self.mid)).freed(~is_bounded & np.isfinite(self.mid))
+        return bounded.or_nan(np.isinf(self.mid)).unconstrained(~is_bounded & np.isfinite(self.mid))
 
 
 def _rounded(
@@ -180,8 +181,8 @@ def _sum(
 
     total, squares, inherited = over_terms(moments)
     size, length = np.abs(total), np.sqrt(squares)
-    trend = TREND * count**0.5 + count * min(0.5, 2 / distinct**0.5)
-    radius = UNIT * min(count, WANDER) * count**0.5 * length + UNIT * trend * size
+    trend = TOTAL_COEFFICIENT * count**0.5 + count * min(0.5, 2 / distinct**0.5)
+    radius = UNIT * min(count, NORM_COEFFICIENT) * count**0.5 * length + UNIT * trend * size
     if count > _FEW and some(is_one_sided := size >= length):
         # Where most terms have one sign, those near the sum's last bit all lose the same way.
         np.add(radius, over_terms(losses)[0], out=radius, where=is_one_sided | (count <= _LONG))

@@ -134,14 +134,14 @@ def gradient(
             is_unsure |= ~np.isfinite(incoming.mid) & ~(np.abs(slope.mid) > slope.radius)
         if factor := _first_factor(function):
             is_unsure |= np.isfinite(incoming.mid) & (np.abs(incoming.mid) > F32.max / factor)
-        result = result.freed(is_unsure)
+        result = result.unconstrained(is_unsure)
         ends += result.ends
         nan_allowed |= False if result.nan_allowed is None else result.nan_allowed
     # A test on a NaN fails, so a piecewise slope takes whichever branch comes last.
     is_piecewise = function.name in ("relu", "abs", "clip", "clip_v2", "elu", "linear", "pow")
     result = Interval.hull(ends).or_nan(nan_allowed)
     return (
-        result.freed(np.isnan(x.low))
+        result.unconstrained(np.isnan(x.low))
         if is_piecewise or arithmetic.drops_nan & {name, function.name}
         else result
     )

@@ -21,7 +21,7 @@ from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
 # Standard deviations of n uniform roundings, over sqrt(n), that chance exceeds once in 1e12.
-_DRIFT = 4.2
+_ROUNDING_SIGMAS = 4.2
 # One each for the scales, the bias and the step after them.
 SPARE_ROUNDINGS = 3
 _LARGEST_S32_IN_F32 = 2**31 - 128
@@ -37,11 +37,11 @@ class Epilogue:
         inputs: Inputs,
         index: Index,
         role: str = "dst",
-        has_room: bool = False,
+        covers_rounding: bool = False,
     ) -> None:
-        """`has_room`: until a post-op other than relu, no step rounds, or the value's radius
+        """`covers_rounding`: until a post-op other than relu, no step rounds, or the value's radius
         already holds SPARE_ROUNDINGS of them. That saves following each one."""
-        self._has_room = has_room
+        self._covers_rounding = covers_rounding
         self._trial, self._inputs, self._index, self._role = trial, inputs, index, role
         self._case, self._arithmetic = trial.case, trial.arithmetic
 
@@ -49,7 +49,7 @@ class Epilogue:
         return self._trial.load(self._inputs, role, self._index)
 
     def rounded(self, value: Interval) -> Interval:
-        value = value if self._has_room else value.settled()
+        value = value if self._covers_rounding else value.maybe_rounded()
         return value.flushed(F32) if F32 in self._arithmetic.flushes else value
 
     def staged(self, value: Interval) -> Interval:
@@ -57,7 +57,7 @@ class Epilogue:
         if not self._arithmetic.stages_in_output:
             return value
         format = self._case.tensors[self._role].format
-        return _joined(value, [round_to(end, format) for end in value.settled().ends])
+        return _joined(value, [round_to(end, format) for end in value.maybe_rounded().ends])
 
     def scale(self, value: Interval, roles: Iterable[str]) -> Interval:
         """Multiply by the scales of `roles`, in any order or all at once."""
@@ -78,7 +78,7 @@ class Epilogue:
         """
         steps, stages = self._case.post_ops, self._arithmetic.stages_in_output
         unbiased = value.unbiased and not (self._case.quantities or stages)
-        self._has_room &= not stages
+        self._covers_rounding &= not stages
         if "bias" in self._inputs:
             value = self.staged(self.rounded(value))
             if stages and steps and isinstance(steps[0], Sum):  # the old output may come first
@@ -88,7 +88,7 @@ class Epilogue:
             value = self._add_term(value, self.load("bias"), additions)
         for position, step in enumerate(steps):
             value = self.staged(self.rounded(value))
-            self._has_room &= step == _RELU
+            self._covers_rounding &= step == _RELU
             if isinstance(step, Sum):
                 value = self._add_term(value, self._old_output(step), 0 if position else additions)
             elif isinstance(step, Operation):
@@ -98,12 +98,12 @@ class Epilogue:
         if "dst_scale" in self._inputs:
             divisor = self._scale_of("dst")
             value = self._operate("div", self.rounded(value), Interval.point(divisor))
-            self._has_room = False
+            self._covers_rounding = False
             if not _are_powers_of_two(divisor):  # its reciprocal may be folded into other scales
                 value = value.widened(3 * UNIT * value.magnitude + F32.min_subnormal)
         if "dst_zero" in self._inputs:
             value = self._operate("add", self.rounded(value), self.quantity("dst_zero"))
-            self._has_room = False
+            self._covers_rounding = False
         is_plain = not (steps or self._case.quantities or "bias" in self._inputs)
         value = self._store(value, in_f32=not (integral and is_plain))
         # Other steps round, or approximate, every element the same way.
@@ -126,8 +126,8 @@ class Epilogue:
     def _add_term(self, value: Interval, term: Interval, additions: int) -> Interval:
         is_whole = self._trial.fill is Fill.EXACT and value.is_point
         if not additions or (is_whole and _is_coarse(term)):
-            return self._operate("add", value, term.settled())
-        roundings = min(additions, _DRIFT * additions**0.5) + SPARE_ROUNDINGS
+            return self._operate("add", value, term.maybe_rounded())
+        roundings = min(additions, _ROUNDING_SIGMAS * additions**0.5) + SPARE_ROUNDINGS
         term = term.widened(roundings * UNIT * term.magnitude)
         if every(np.isfinite(term.low)):
             total = Interval(value.low + term.low, value.high + term.high, value.nan_allowed)
@@ -135,19 +135,19 @@ class Epilogue:
             total = self._operate("add", value, term)
         if self._trial.fill is Fill.EDGE:
             # Next to the largest value, a partial sum may overflow although the total does not.
-            total = total.freed(np.isfinite(term.low) & (term.magnitude > F32.max / 2))
+            total = total.unconstrained(np.isfinite(term.low) & (term.magnitude > F32.max / 2))
         return total
 
     def _old_output(self, step: Sum) -> Interval:
         old = self._operate(
             "sub",
-            self.load(self._case.aliases.get("dst", "dst")).settled(),
+            self.load(self._case.aliases.get("dst", "dst")).maybe_rounded(),
             Interval.point(step.zero_point),
         )
         return self._operate("mul", self.rounded(old), Interval.point(step.scale))
 
     def _operand(self, position: int) -> Interval:
-        return self.load(f"post{position}").settled()
+        return self.load(f"post{position}").maybe_rounded()
 
     def _operate(self, name: str, left: Interval, right: Interval) -> Interval:
         return operate(name, left, right, self._arithmetic)

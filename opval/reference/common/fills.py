@@ -9,7 +9,7 @@ from opval.numerics.draw import Draw, extremes, tiny_values
 from opval.numerics.formats import Array, Format
 from opval.ops.common.attributes import FusedCase, Operation
 from opval.ops.common.case import Access
-from opval.reference.common.shelf import drawn_once
+from opval.reference.common.cache import drawn_once
 from opval.reference.common.trial import Source, Trial
 from opval.results import Fill
 

@@ -141,12 +141,12 @@ def _follow(function: Function, x: Interval, arithmetic: Arithmetic) -> Interval
         for point, value in zip(x.ends, values, strict=False):
             if some(is_infinite := np.isinf(point)):
                 result = result.or_nan(is_infinite & (value == 0))
-    return result.freed(x.nan_allowed)
+    return result.unconstrained(x.nan_allowed)
 
 
 def _compose(function: Function, x: Interval, arithmetic: Arithmetic) -> Interval:
     def step(name: str, left: Interval, constant: float) -> Interval:
-        return operate(name, left.settled(), Interval.point(constant), arithmetic)
+        return operate(name, left.maybe_rounded(), Interval.point(constant), arithmetic)
 
     alpha, beta = function.alpha, function.beta
     match function.name:
@@ -159,25 +159,27 @@ def _compose(function: Function, x: Interval, arithmetic: Arithmetic) -> Interva
                 line = line.widened(UNIT * (np.fmin(3 * line.magnitude, 4) + abs(beta)))
             return _follow(Function("clip", 0, 1), line, arithmetic)
         case "hardswish":
-            gate = _compose(Function("hardsigmoid", alpha, beta), x, arithmetic).settled()
+            gate = _compose(Function("hardsigmoid", alpha, beta), x, arithmetic).maybe_rounded()
             product = operate("mul", x, gate, arithmetic)
             # As x * relu6(x + 3) / 6, it rounds twice even where the gate is fully open.
             product = product.widened(2 * UNIT * product.magnitude + F32.min_subnormal)
             # A closed gate on an infinity: 0 by the limit, NaN by the formula.
-            return product.freed(np.isinf(x.low) & (gate.high == 0))
+            return product.unconstrained(np.isinf(x.low) & (gate.high == 0))
         case "soft_relu":
-            inner = _follow(function, step("mul", x, alpha).settled(), arithmetic)
+            inner = _follow(function, step("mul", x, alpha).maybe_rounded(), arithmetic)
             return step("div", inner, alpha)
         case "pow":
             power = _follow(function, x, arithmetic)
             if beta < 0:  # either zero may come in, so either infinity may come out
-                power = power.freed((x.low <= 0) & (x.high >= 0))
+                power = power.unconstrained((x.low <= 0) & (x.high >= 0))
             if beta % 1:  # C's pow gives a number for -Inf, and sqrt a NaN
-                power = power.freed(np.isneginf(x.low))
+                power = power.unconstrained(np.isneginf(x.low))
             return step("mul", power, alpha)
     return _follow(function, x, arithmetic)
 
 
 def evaluate(function: Function, x: Interval, arithmetic: Arithmetic) -> Interval:
     result = _compose(function, x, arithmetic)
-    return result.freed(np.isnan(x.low)) if function.name in arithmetic.drops_nan else result
+    return (
+        result.unconstrained(np.isnan(x.low)) if function.name in arithmetic.drops_nan else result
+    )

@@ -51,7 +51,7 @@ def _prelu(x: Interval, slopes: Interval, arithmetic: Arithmetic) -> Interval:
     is_unsure = ~np.isfinite(slopes.low) & (x.high >= 0)
     if "prelu" in arithmetic.drops_nan:
         is_unsure = is_unsure | np.isnan(x.low)
-    return Interval.hull(corners).freed(is_unsure).freed(x.nan_allowed)
+    return Interval.hull(corners).unconstrained(is_unsure).unconstrained(x.nan_allowed)
 
 
 def extreme(
@@ -66,12 +66,12 @@ def extreme(
     ends = [choose.reduce(arrange(end), axes, initial=start) for end in values.ends]
     result, is_nan = Interval.hull(ends), np.isnan(values.low)
     if arithmetic.extremes_start_finite:
-        result = result.freed(ends[0] == start)
+        result = result.unconstrained(ends[0] == start)
     if not some(is_nan):
         return result
     has_nan = np.asarray(np.isnan(arrange(values.low)).any(axes))
     return (
-        result.freed(has_nan)
+        result.unconstrained(has_nan)
         if f"{name} of many" in arithmetic.drops_nan
         else result.or_nan(has_nan)
     )
@@ -97,10 +97,10 @@ def operate(name: str, left: Interval, right: Interval, arithmetic: Arithmetic) 
         # And so do numbers, where the corners are NaN only because both ends are infinite.
         if (is_nan := np.isnan(result.low)).any():
             is_any = np.isneginf(left.low) & np.isposinf(left.high)
-            result = result.freed(is_nan & is_any & ~np.isnan(right.low))
+            result = result.unconstrained(is_nan & is_any & ~np.isnan(right.low))
     if name in arithmetic.drops_nan:
-        result = result.freed(np.isnan(left.low) | np.isnan(right.low))
+        result = result.unconstrained(np.isnan(left.low) | np.isnan(right.low))
     elif name in ("max", "min"):
         # IEEE 754 defines both a maximum that keeps a NaN and one that prefers the number.
         result = result.or_nan(np.isnan(left.low) | np.isnan(right.low))
-    return result.freed(left.nan_allowed).freed(right.nan_allowed)
+    return result.unconstrained(left.nan_allowed).unconstrained(right.nan_allowed)

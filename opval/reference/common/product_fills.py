@@ -14,6 +14,7 @@ from opval.numerics.layout import Shape
 from opval.numerics.rounding import fit
 from opval.numerics.threads import for_each
 from opval.ops.common.products import ProductCase
+from opval.reference.common.cache import NON_FACTOR_KEYS, LruCache, trial_key
 from opval.reference.common.fills import (
     MOST_SPECIALS,
     draw_attributes,
@@ -23,15 +24,14 @@ from opval.reference.common.fills import (
     wanted_magnitude,
 )
 from opval.reference.common.quantities import per_element
-from opval.reference.common.shelf import AFTER_THE_SUM, Shelf, trial_key
 from opval.reference.common.trial import Trial
 from opval.results import Fill
 
 _SMALL_RMS = 2.2
-_REWORKED = 2**18
+_UPDATE_ELEMENTS = 2**18
 # One factor is raised and the other lowered by this, so both leave f16's range in every case.
-_TILT = 2.0**50
-_FACTORS: Shelf[tuple[dict[str, Array], float]] = Shelf(32 * 2**20)
+_OPPOSITE_GAIN = 2.0**50
+_FACTORS: LruCache[tuple[dict[str, Array], float]] = LruCache(32 * 2**20)
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ class _Factor:
             self.values, self.rms = self.draw.choice(ends), (self.high - self.low) / 2
             self.values -= zero
 
-    def rework(self, change: Callable[[Array], None]) -> None:
+    def update(self, change: Callable[[Array], None]) -> None:
         """Has `change` alter the values in place, in blocks of (before, summed axis, after)."""
         summed = self.values.reshape(self.axes.view)
-        for_each(lambda index: change(summed[index]), blocks(summed.shape, [1], _REWORKED))
+        for_each(lambda index: change(summed[index]), blocks(summed.shape, [1], _UPDATE_ELEMENTS))
 
     def stored(self) -> Array:
         values = self.values
@@ -102,7 +102,7 @@ def draw_products(
         )
     size = sum(case.tensors[role].size * 4 for role in (first, second))
     make = partial(_draw_factors, trial, src_axes, wei_axes, taps)
-    factors, magnitude = _FACTORS.get(trial_key(trial, AFTER_THE_SUM), size, make)
+    factors, magnitude = _FACTORS.get(trial_key(trial, NON_FACTOR_KEYS), size, make)
     return factors | draw_attributes(trial, magnitude)
 
 
@@ -126,7 +126,7 @@ def _draw_factors(
         else:
             magnitude = _cancel(trial, src, wei, taps, magnitude, room)
     elif not case.is_integral:
-        magnitude = _stretch(trial, src, wei, terms, magnitude)
+        magnitude = _scale_floats(trial, src, wei, terms, magnitude)
     elif not drawn_scales(case):
         magnitude = _cancel(trial, src, wei, taps, magnitude, dst.max / fixed_gain(case))
     if trial.fill is Fill.EDGE:
@@ -169,13 +169,13 @@ def _cancel(
         summed[:, rest] = np.rint(summed.take(rest, 1) * (ratio / factor.step)) * factor.step
 
     if pairs:
-        negated.rework(negate)
-        copied.rework(copy)
+        negated.update(negate)
+        copied.update(copy)
     magnitude *= sqrt(len(rest) / depth)
     if trial.fill is Fill.EXACT or magnitude <= wanted:
         return magnitude
     for factor in (src, wei):
-        factor.rework(partial(shrink, factor))
+        factor.update(partial(shrink, factor))
     return wanted
 
 
@@ -187,7 +187,7 @@ def _thin_out(src: _Factor, magnitude: float, room: float) -> float:
     return magnitude * share
 
 
-def _stretch(
+def _scale_floats(
     trial: Trial[ProductCase], src: _Factor, wei: _Factor, terms: int, magnitude: float
 ) -> float:
     """Bring float sums to a telling magnitude, then spread rows over the exponent range."""
@@ -202,8 +202,8 @@ def _stretch(
     magnitude *= gains[src] * gains[wei]
     all_wide = all(format.is_wide for format in case.dtype)
     if trial.fill is Fill.RANDOM and src.format.is_wide and wei.format.is_wide:
-        gains[src] *= _TILT
-        gains[wei] /= _TILT
+        gains[src] *= _OPPOSITE_GAIN
+        gains[wei] /= _OPPOSITE_GAIN
     for factor in floats:
         reach = 30 if all_wide else 2
         spread = factor.draw.spread(reach, 1 / 2, factor.axes.outer)

@@ -15,15 +15,15 @@ from opval.numerics.sums import add_up
 from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
 from opval.ops.common.products import ProductCase
-from opval.reference.common.ball import TREND, WANDER, Ball
+from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
+from opval.reference.common.cache import NON_FACTOR_KEYS, LruCache, trial_key
 from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole
 from opval.reference.common.quantities import Dequantised
-from opval.reference.common.shelf import AFTER_THE_SUM, Shelf, trial_key
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
 # The mean distance of a partial sum from its straight course, in sqrt(sum of squared terms).
-_EXCURSION = 2.5
+_MEAN_DEVIATION = 2.5
 _TILE = 768
 
 
@@ -38,7 +38,7 @@ class Sums:
     unconstrained: Array | None = None
 
 
-_SUMS: Shelf[tuple[Sums, list[Array]]] = Shelf(48 * 2**20)
+_SUMS: LruCache[tuple[Sums, list[Array]]] = LruCache(48 * 2**20)
 
 
 def _sums_integers(trial: Trial[ProductCase]) -> bool:
@@ -133,7 +133,7 @@ def _shared_sums[P: ProductCase](
 
     if any(factor.flags.writeable for factor in factors):
         return compute()[0]
-    key = trial_key(trial, AFTER_THE_SUM), is_exact(trial), *map(id, factors)
+    key = trial_key(trial, NON_FACTOR_KEYS), is_exact(trial), *map(id, factors)
     size = 8 * trial.case.tensors[result].size + sum(factor.nbytes for factor in factors)
     return _SUMS.get(key, size, compute)[0]
 
@@ -149,10 +149,10 @@ def expect_products[P: ProductCase](
         sums = Sums(np.zeros(case.tensors[result].shape), 0)
     integral, bound = _sums_integers(trial), _Bound(trial, inputs, sums)
     is_whole = trial.fill is Fill.EXACT and _has_exact_scales(case)
-    has_room = is_whole or (trial.fill is not Fill.EDGE and sums.first_powers is not None)
+    covers_rounding = is_whole or (trial.fill is not Fill.EDGE and sums.first_powers is not None)
 
     def of_block(index: Index) -> Expectation:
-        epilogue = Epilogue(trial, inputs, index, result, has_room)
+        epilogue = Epilogue(trial, inputs, index, result, covers_rounding)
         value = bound.interval(index)
         value = epilogue.scale(value, [role for role in roles if not case.is_folded(role)])
         additions = 0 if integral else sums.terms
@@ -181,14 +181,17 @@ class _Bound:
             sums.second_powers,
         )
         step = UNIT * terms**0.5
-        wander, self._trend = min(terms, WANDER) * step, TREND * step + SPARE_ROUNDINGS * UNIT
+        wander, self._trend = (
+            min(terms, NORM_COEFFICIENT) * step,
+            TOTAL_COEFFICIENT * step + SPARE_ROUNDINGS * UNIT,
+        )
         if precision := case.lowered_precision:  # each factor may be cut short, not only rounded
-            wander += WANDER * 2.0 ** (1 - precision)
+            wander += NORM_COEFFICIENT * 2.0 ** (1 - precision)
             self._trend += 2 * 2.0 ** (1 - precision)
         # By Cauchy-Schwarz, their product is at least sqrt(sum of squared terms).
         norms = [np.sqrt(np.sqrt(fourth)) for fourth in (first_fourth, second_fourth)]
         if kept := trial.arithmetic.truncates_after:  # each term loses up to a last bit, one way
-            wander += _EXCURSION * terms * 2.0 ** (1 - kept)
+            wander += _MEAN_DEVIATION * terms * 2.0 ** (1 - kept)
             self._trend += terms * 2.0 ** (1 - kept)
             # Terms line up by their factors' exponent fields, in which a subnormal is no smaller.
             for norm, role in zip(norms, case.product_roles, strict=False):
@@ -234,10 +237,10 @@ class _Bound:
         if self._lost:  # a flushed subnormal times Inf
             result = result.or_nan(np.isinf(total.low))
         if sums.unconstrained is not None:
-            result = result.freed(pick(sums.unconstrained, index))
+            result = result.unconstrained(pick(sums.unconstrained, index))
         # Where a partial sum can overflow, the result depends on the order.
         first, second = (pick(squares, index) for squares in self._squares)
         if max(first.max(), second.max()) > self._factor_limit:
-            result = result.freed(np.maximum(first, second) > self._factor_limit)
+            result = result.unconstrained(np.maximum(first, second) > self._factor_limit)
         can_overflow = first.max() * second.max() > self._limit
-        return result.freed(first * second > self._limit) if can_overflow else result
+        return result.unconstrained(first * second > self._limit) if can_overflow else result

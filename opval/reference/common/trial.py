@@ -55,7 +55,9 @@ class Trial[C_co: Case]:
         values = Interval.point(pick(inputs[role], index))
         if format in self.arithmetic.flushes:
             return values.flushed(format)
-        return values.settled() if format is S32 and self.arithmetic.integers_in_f32 else values
+        return (
+            values.maybe_rounded() if format is S32 and self.arithmetic.integers_in_f32 else values
+        )
 
 
 class Reference(Protocol):

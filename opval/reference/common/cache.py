@@ -13,19 +13,19 @@ from opval.reference.common.trial import Source, Trial
 _MOST_ENTRIES = 1024
 
 # These change how an engine goes about a case, and nothing of its inputs or its right answers.
-MANNER = frozenset(["layout", "stat_layout", "runtime", "threads"])
+EXECUTION_KEYS = frozenset(["layout", "stat_layout", "runtime", "threads"])
 # Nor do these change the factors of a sum of products.
-AFTER_THE_SUM = MANNER | {"bias", "bias_mask", "post_ops"}
+NON_FACTOR_KEYS = EXECUTION_KEYS | {"bias", "bias_mask", "post_ops"}
 
 
-def trial_key(trial: Trial[Any], ignored: frozenset[str] = MANNER) -> Hashable:
+def trial_key(trial: Trial[Any], ignored: frozenset[str] = EXECUTION_KEYS) -> Hashable:
     """Equal for trials that differ only in the `ignored` parameters."""
     texts = tuple([text for key, text in trial.case.texts.items() if key not in ignored])
     return trial.case.driver, texts, trial.fill, trial.seed, trial.repeat, trial.arithmetic.key
 
 
-class Shelf[T]:
-    """Holds the latest values up to a total size in bytes."""
+class LruCache[T]:
+    """Holds the most recently used values, up to a total size in bytes."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity, self._used = capacity, 0
@@ -45,7 +45,7 @@ class Shelf[T]:
         return self._values[key][0]
 
 
-_DRAWN: Shelf[Array] = Shelf(16 * 2**20)
+_DRAWN: LruCache[Array] = LruCache(16 * 2**20)
 
 
 def drawn_once[**P](
