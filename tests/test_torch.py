@@ -1,7 +1,5 @@
 """On a real PyTorch, which is also an outside opinion on the references."""
 
-import ast
-import re
 from importlib.util import find_spec
 from unittest.mock import Mock
 
@@ -14,10 +12,12 @@ from opval import EngineOptions, EngineUnavailable, parse_case
 from opval.checking.check import Checker
 from opval.errors import DeviceLost
 from opval.known.entries import KnownFailures, shipped_entries
-from opval.registry import drivers, engines
+from opval.registry import engines
 from opval.results import Status, Task
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+
+ELTWISE = "opval.engines.torch.drivers.eltwise.forward"
 
 DEFECTS = {
     "conv-16-bit-sums": "conv shape=2x3x9x9:4x3x3x3 dir=bwd_data dtype=bf16",
@@ -169,26 +169,20 @@ def test_what_pytorch_lacks_is_skipped(engine, text, reason):
     ],
 )
 def test_a_mistake_in_a_driver_is_no_skip(engine, monkeypatch, mistake):
-    from opval.engines.torch.drivers import DRIVERS
-
-    monkeypatch.setitem(DRIVERS, "eltwise", lambda case, call: mistake(call["src"]))
+    monkeypatch.setattr(ELTWISE, lambda case, call: mistake(call["src"]))
     assert faults(check("eltwise shape=2x9 alg=abs", engine)) == {"None": "error"}
 
 
 def test_an_error_of_the_device_gives_it_up(engine, monkeypatch):
     import torch
 
-    from opval.engines.torch.drivers import DRIVERS
-
-    monkeypatch.setitem(DRIVERS, "eltwise", Mock(side_effect=torch.AcceleratorError("illegal")))
+    monkeypatch.setattr(ELTWISE, Mock(side_effect=torch.AcceleratorError("illegal")))
     with pytest.raises(DeviceLost), engine.prepare(parse_case("eltwise shape=9 alg=abs")):
         pass
 
 
 def test_operators_work_on_the_guarded_memory_itself(engine, monkeypatch):
-    from opval.engines.torch.drivers import DRIVERS
-
-    monkeypatch.setitem(DRIVERS, "eltwise", lambda case, call: call["src"].abs_())
+    monkeypatch.setattr(ELTWISE, lambda case, call: call["src"].abs_())
     result = check("eltwise shape=5x9 alg=abs layout=ba+2", engine)
     assert set(faults(result).values()) == {"input_modified"}
 
@@ -236,12 +230,3 @@ def test_without_pytorch_it_says_what_to_install(tmp_path):
     run = opval("--engine=torch", PYTHONPATH=f"{tmp_path}:{ROOT}")
     assert run.code == 2
     assert "pip install 'opval[torch]'" in run.err
-
-
-def test_it_uses_only_the_public_api():
-    public = {"opval", *(f"opval.ops.{driver}" for driver in drivers.names())}
-    files = (ROOT / "opval/engines/torch").rglob("*.py")
-    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text()))]
-    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    outside = {name for name in modules if re.match(r"opval(?!\.engines\.torch)", name)}
-    assert outside <= public

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from opval.engines.torch.drivers.products import Product
 from opval.engines.torch.library import torch
+from opval.engines.torch.products import Product
 from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
 from opval.numerics.formats import FORMATS
 from opval.ops.common.case import Case

@@ -1,9 +1,9 @@
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Protocol
 
-from opval.engines.common.protocol import Engine, EngineOptions, Kernel
+from opval.engines.common.protocol import Engine, EngineOptions, Kernel, variables_set
 from opval.engines.torch.arithmetic import declared_arithmetic
 from opval.engines.torch.call import Call, blanks
 from opval.engines.torch.device import (
@@ -13,7 +13,6 @@ from opval.engines.torch.device import (
     set_math_mode,
     views,
 )
-from opval.engines.torch.drivers import DRIVERS
 from opval.engines.torch.epilogue import finish
 from opval.engines.torch.library import Tensor, torch
 from opval.errors import DeviceLost, EngineUnavailable, Unsupported
@@ -21,10 +20,19 @@ from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.buffer import Buffer
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Case
+from opval.registry import Table
 from opval.results import EngineInfo
 
 _STEERING = ("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS")
 _OLDEST = "2.11"
+
+
+class Driver(Protocol):
+    def forward(self, case: Any, call: Call) -> Tensor:
+        """dst before its post-ops. Autograd derives the backward pass from it."""
+
+
+drivers: Table[Driver] = Table("PyTorch driver", "opval.engines.torch.drivers")
 
 
 class TorchEngine(Engine):
@@ -48,7 +56,7 @@ class TorchEngine(Engine):
             # Known failures match on it, so that the CPU's excuse no other device.
             isa=torch.backends.cpu.get_cpu_capability().lower() if on_host else self._device.type,
             host_memory=on_host,
-            environment=tuple((name, os.environ[name]) for name in _STEERING if name in os.environ),
+            environment=variables_set(_STEERING),
         )
 
     def arithmetic(self, case: Case) -> Arithmetic:
@@ -56,7 +64,7 @@ class TorchEngine(Engine):
 
     @contextmanager
     def prepare(self, case: Case) -> Iterator[Kernel]:
-        if case.driver not in DRIVERS:
+        if case.driver not in drivers:
             raise Unsupported(f"the torch engine has no {case.driver}")
         torch.set_num_threads(case.threads or self._threads)
         set_math_mode(case.texts.get("fpmath", "strict"))
@@ -98,7 +106,7 @@ def _watching_device() -> Iterator[None]:
 
 def _compute(case: Case, tensors: Mapping[str, Tensor]) -> Call:
     call = Call(case, tensors)
-    dst = DRIVERS[case.driver](case, call)
+    dst = drivers[case.driver].forward(case, call)
     if call.is_backward:
         roles = [f"diff_{role}" for role in call.leaves]
         gradients = torch.autograd.grad(dst, list(call.leaves.values()), call["diff_dst"])

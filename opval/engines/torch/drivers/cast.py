@@ -9,7 +9,7 @@ from opval.ops.cast import Cast
 _TO_WHOLE = {"rint": torch.round, "floor": torch.floor, "ceil": torch.ceil, "trunc": torch.trunc}
 
 
-def cast(case: Cast, call: Call) -> Tensor:
+def forward(case: Cast, call: Call) -> Tensor:
     src, dst = call.given["src"], call.given["dst"]
     call.widen(src.dtype)
     modes = ("rint",) if case.dtype[1].is_float else _TO_WHOLE

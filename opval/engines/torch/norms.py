@@ -1,27 +1,17 @@
-"""Normalisations, softmax and reductions."""
+"""Batch, group and layer normalisation."""
 
-from collections.abc import Callable
-
-from opval.engines.torch.call import Call, saving
+from opval.engines.torch.call import Call
 from opval.engines.torch.epilogue import scaled
 from opval.engines.torch.library import Tensor, functional, torch
 from opval.errors import Unsupported
 from opval.ops.bnorm import BatchNorm
 from opval.ops.gnorm import GroupNorm
 from opval.ops.lnorm import LayerNorm
-from opval.ops.reduction import Reduction
-from opval.ops.softmax import Softmax
 
 Norm = BatchNorm | GroupNorm | LayerNorm
-_REDUCTIONS: dict[str, Callable[..., Tensor]] = {
-    "max": torch.amax,
-    "min": torch.amin,
-    "sum": torch.sum,
-    "mean": torch.mean,
-}
 
 
-def normalise(case: Norm, call: Call) -> Tensor:
+def forward(case: Norm, call: Call) -> Tensor:
     if case.is_empty:
         raise Unsupported("PyTorch has no statistics of an empty tensor")
     is_rms, is_given = "M" in case.flags, "G" in case.flags
@@ -93,30 +83,3 @@ def _statistics(case: Norm, src: Tensor) -> dict[str, Tensor]:
         return {"variance": rows.square().mean(-1)}
     variance, mean = torch.var_mean(rows, -1, correction=0)
     return {"mean": mean, "variance": variance}
-
-
-def softmax(case: Softmax, call: Call) -> Tensor:
-    operator: Callable[..., Tensor] = torch.softmax if case.alg == "softmax" else torch.log_softmax
-    if case.is_backward:
-        with saving(call["dst"]):
-            return operator(call["src"], case.axis)
-    out = None if case.inplace else call.out()
-    return scaled(case, call, operator(call["src"], case.axis, out=out), "src")
-
-
-def reduction(case: Reduction, call: Call) -> Tensor:
-    axes, alg = case.axes, case.alg
-    if alg in ("max", "min") and not case.dtype[0].is_float:
-        call.widen(call.given["src"].dtype)
-    if alg in _REDUCTIONS:
-        return _REDUCTIONS[alg](call["src"], axes, keepdim=True, out=call.out())
-    if alg == "mul":  # which takes one axis
-        lined_up = call["src"].movedim(axes, tuple(range(len(axes)))).flatten(0, len(axes) - 1)
-        return lined_up.prod(0).reshape(case.shape[1])
-    if "power_p" not in alg and not case.eps:
-        norm: Tensor = torch.linalg.vector_norm(call["src"], case.p, axes, keepdim=True)
-        return norm
-    call.widen()
-    total = call["src"].abs().pow(case.p).sum(axes, keepdim=True)
-    total = total.clamp(min=case.eps) if alg.endswith("max") else total + case.eps
-    return total if "power_p" in alg else total.pow(1 / case.p)

@@ -1,19 +1,13 @@
-from math import prod
-
 from opval.engines.torch.call import Call, saving
-from opval.engines.torch.epilogue import scaled
-from opval.engines.torch.functions import OPERATORS, apply, leak, operator_of
+from opval.engines.torch.functions import apply, operator_of
 from opval.engines.torch.library import Tensor, functional, torch
-from opval.ops.binary import Binary
 from opval.ops.eltwise import Eltwise
-from opval.ops.prelu import Prelu
-from opval.ops.sum import WeightedSum
 
 # For these, autograd rounds the result, or a power, before another operator makes the gradient.
 _GRADIENT_IN_STEPS = ("exp", "logistic", "pow", "sqrt", "square", "tanh")
 
 
-def eltwise(case: Eltwise, call: Call) -> Tensor:
+def forward(case: Eltwise, call: Call) -> Tensor:
     operator = operator_of(case.alg)
     if not operator or _would_round_arguments(case, call):
         call.widen()
@@ -46,31 +40,3 @@ def _differentiable(case: Eltwise, call: Call) -> Tensor:
     # The slope first: a large gradient would overflow on its way back through several operators.
     (slope,) = torch.autograd.grad(apply(function, src).sum(), src)
     return src * slope
-
-
-def binary(case: Binary, call: Call) -> Tensor:
-    if not (case.alg == "div" or case.scales or any(f.is_float for f in case.dtype[:2])):
-        call.widen(torch.int64)  # PyTorch's integers wrap, and the case's saturate
-        if case.alg not in ("add", "sub", "mul"):
-            call.keep_type()
-    left, right = (scaled(case, call, call[role], role) for role in ("src0", "src1"))
-    return OPERATORS[case.alg](left, right, out=call.out())
-
-
-def prelu(case: Prelu, call: Call) -> Tensor:
-    slopes = case.shape[1]
-    has_operator = prod(slopes) in (1, *slopes[1:2])  # with one slope, or one for each channel
-    if case.is_backward or not has_operator:  # a second operator sums the slopes' gradient
-        call.widen()
-    src, wei = call["src"], call["wei"]
-    return functional.prelu(src, wei.flatten()) if has_operator else leak(src, wei)
-
-
-def weighted_sum(case: WeightedSum, call: Call) -> Tensor:
-    if case.weights == (1, 1):
-        return torch.add(call["src0"], call["src1"], out=call.out())
-    call.widen()
-    total = call["src0"] * case.weights[0]
-    for role, weight in zip(case.sources[1:], case.weights[1:], strict=True):
-        total.add_(call[role], alpha=weight)
-    return total

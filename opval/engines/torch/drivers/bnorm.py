@@ -1,0 +1,3 @@
+from opval.engines.torch.norms import forward
+
+__all__ = ["forward"]

@@ -1,0 +1,3 @@
+from opval.engines.torch.drivers.conv import forward
+
+__all__ = ["forward"]

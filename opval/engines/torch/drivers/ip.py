@@ -1,0 +1,11 @@
+from opval.engines.torch.call import Call
+from opval.engines.torch.library import Tensor, functional
+from opval.engines.torch.products import factors, own_bias, scale_and_add_bias
+from opval.ops.ip import InnerProduct
+
+
+def forward(case: InnerProduct, call: Call) -> Tensor:
+    src, wei = factors(case, call)
+    bias = own_bias(case, call)
+    sums = functional.linear(src.flatten(1), wei.flatten(1), None if bias is None else bias[0])
+    return scale_and_add_bias(case, call, sums, bias is not None)
