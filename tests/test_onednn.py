@@ -100,3 +100,10 @@ def test_onednn_2_is_refused_by_name(tmp_path):
     run = opval("--engine=onednn", f"--library={library}")
     assert run.code == 2
     assert "is oneDNN 2.6.3, whose C API differs" in run.err
+
+
+def test_weights_that_the_library_wants_halved_go_through_its_reorder(onednn):
+    """Without VNNI, the chosen layout looks plain and carries a factor that no query shows."""
+    case = "--case=deconv shape=1x1x8x40:1x1x2x4 dtype=s8:s8:s32 layout=axb:any:axb stride=2x1"
+    run = opval_with_records(*onednn, "--known-failures=", case, ONEDNN_MAX_CPU_ISA="AVX512_CORE")
+    assert [record["status"] for record in run.cases] == ["passed"], run.out

@@ -228,6 +228,7 @@ PLAIN: dict[str, list[Any]] = {
     "engine_get_count": [c_size_t, c_int],
     "status2str": [c_char_p, c_int],
     "fmt_tag2str": [c_char_p, c_int],
+    "memory_desc_equal": [c_int, Handle, Handle],
     "memory_desc_get_size": [c_size_t, Handle],
     "primitive_desc_query_md": [Handle, Handle, c_int, c_int],
 }

@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 
 from opval.engines.onednn.api import CONSTANTS, MEMORY_ALLOCATE, Api, Argument, Dims, Handle, Owned
 from opval.errors import EngineUnavailable
@@ -36,7 +36,7 @@ class Device:
 
     def plain(
         self, shape: Sequence[int], format: str, strides: Sequence[int] | None = None
-    ) -> AbstractContextManager[Handle]:
+    ) -> Owned:
         """A memory descriptor without blocks; row-major unless it has strides."""
         arguments = len(shape), Dims(*shape), CONSTANTS[format], strides and Dims(*strides)
         return self.api.created("memory_desc", "memory_desc_create_with_strides", *arguments)

@@ -3,20 +3,20 @@
 import ctypes
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Any
 
 from opval.engines.common.device import addresses
 from opval.engines.common.protocol import DeviceMemory, Kernel
-from opval.engines.onednn.api import CONSTANTS, Dims, Handle
+from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.builder import Builder
+from opval.engines.onednn.chosen import proven_layout
 from opval.engines.onednn.device import Device, HostScalar
-from opval.errors import LibraryError
-from opval.numerics.buffer import Buffer, byte_size
+from opval.numerics.buffer import Buffer
 from opval.numerics.layout import Layout
-from opval.ops.common.case import Access, Tensor
+from opval.ops.common.case import Access
 
 # For each argument number, its descriptor and the name of its buffer.
 type Arguments = dict[int, tuple[Handle, str]]
+type Step = tuple[Handle, Arguments]
 
 
 class Primitive:
@@ -27,7 +27,7 @@ class Primitive:
         self._build = build
         self._layouts: dict[str, Layout] = {}
         self._scratch: dict[str, int] = {}
-        self._steps: list[tuple[Handle, Arguments]] = []
+        self._steps: list[Step] = []
 
     def kernel(self) -> Kernel:
         build = self._build
@@ -43,15 +43,22 @@ class Primitive:
     def _add_step(self, build: Builder, prefix: str) -> None:
         """A step with a `prefix` is not under test, and writes only to scratch memory."""
         arguments: Arguments = {}
+        unpacking: list[Step] = []
         for role, (number, given) in build.arguments.items():
             tensor, descriptor = build.case.tensors[role], given or self._chosen(build, number)
             if prefix and Access.WRITE in tensor.access:
                 role = self._reserve(prefix + role, descriptor)
             elif not given and tensor.size:
-                if layout := self._layout(descriptor, tensor):
+                if layout := proven_layout(self._device, descriptor, tensor):
                     self._layouts[role] = layout
-                else:
-                    role = self._reordered(role, tensor, descriptor)
+                else:  # the library's reorder goes between a row-major buffer and scratch memory
+                    row_major = self._device.plain(tensor.shape, tensor.format.name)
+                    plain = self._owner.enter_context(row_major), role
+                    role = self._reserve(f"packed {role}", descriptor)
+                    if Access.READ in tensor.access:
+                        self._steps.append(self._reorder(plain, (descriptor, role)))
+                    if Access.WRITE in tensor.access:
+                        unpacking.append(self._reorder((descriptor, role), plain))
             arguments[number] = descriptor, role
         for name, key in [
             ("workspace", "ARG_WORKSPACE"),
@@ -60,7 +67,7 @@ class Primitive:
             descriptor = self._chosen(build, CONSTANTS[key])
             if self._api.memory_desc_get_size(descriptor):
                 arguments[CONSTANTS[key]] = descriptor, self._reserve(name, descriptor)
-        self._steps.append((self._primitive(build.descriptor), arguments))
+        self._steps += [(self._primitive(build.descriptor), arguments), *unpacking]
 
     def _reserve(self, name: str, descriptor: Handle) -> str:
         self._scratch[name] = self._api.memory_desc_get_size(descriptor)
@@ -86,34 +93,9 @@ class Primitive:
         query = CONSTANTS["query_exec_arg_md"]
         return Handle(self._api.primitive_desc_query_md(build.descriptor, query, number))
 
-    def _query(self, descriptor: Handle, what: str, kind: Any) -> Any:
-        value = kind()
-        self._api.memory_desc_query(descriptor, CONSTANTS[f"query_{what}"], ctypes.byref(value))
-        return value
-
-    def _layout(self, descriptor: Handle, tensor: Tensor) -> Layout | None:
-        """None if the memory holds more than the elements, such as int8 compensation."""
-
-        def dims(what: str, count: int) -> tuple[int, ...]:
-            return tuple(self._query(descriptor, what, ctypes.POINTER(Dims)).contents[:count])
-
-        if self._query(descriptor, "format_kind", ctypes.c_int).value != CONSTANTS["blocked"]:
-            return None
-        count = self._query(descriptor, "inner_nblks_s32", ctypes.c_int32).value
-        blocks = tuple(zip(dims("inner_idxs", count), dims("inner_blks", count), strict=True))
-        layout = Layout(tensor.shape, dims("strides", len(tensor.shape)), blocks)
-        is_whole = byte_size(tensor.format, layout) == self._api.memory_desc_get_size(descriptor)
-        is_same = layout.padded_shape == dims("padded_dims", len(tensor.shape))
-        return layout if is_whole and is_same else None
-
-    def _reordered(self, role: str, tensor: Tensor, packed: Handle) -> str:
-        """Have the library pack a row-major input into scratch memory. Returns that one's name."""
-        if Access.WRITE in tensor.access:
-            raise LibraryError(f"oneDNN chose a layout for {role} that opval cannot read")
-        name, engine = self._reserve(f"packed {role}", packed), self._device.engine
-        plain = self._owner.enter_context(self._device.plain(tensor.shape, tensor.format.name))
-        arguments = "reorder_primitive_desc_create", plain, engine, packed, engine, None
+    def _reorder(self, source: tuple[Handle, str], target: tuple[Handle, str]) -> Step:
+        engine = self._device.engine
+        arguments = "reorder_primitive_desc_create", source[0], engine, target[0], engine, None
         with self._api.created("primitive_desc", *arguments) as reorder:
-            sides = {CONSTANTS["ARG_SRC_0"]: (plain, role), CONSTANTS["ARG_DST"]: (packed, name)}
-            self._steps.append((self._primitive(reorder), sides))
-        return name
+            sides = {CONSTANTS["ARG_SRC_0"]: source, CONSTANTS["ARG_DST"]: target}
+            return self._primitive(reorder), sides
