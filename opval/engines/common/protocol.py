@@ -14,6 +14,9 @@ from opval.ops.common.case import Case
 from opval.results import EngineInfo
 lazy from opval.numerics.buffer import Buffer
 
+# As an alias it stays lazy: a dataclass evaluates its annotations, which would import NumPy.
+type Run = Callable[[Mapping[str, Buffer]], None]
+
 
 def variables_set(names: Iterable[str]) -> tuple[tuple[str, str], ...]:
     """Those of the environment variables that are set, with their values, for a replay."""
@@ -38,7 +41,7 @@ class EngineOptions:
 class Kernel:
     """A case made ready to run. `run` is called once for each fill, on new buffers."""
 
-    run: Callable[[Mapping[str, Buffer]], None]
+    run: Run
     implementation: str = ""
     # The engine's choice for tensors whose layout is `any`.
     layouts: Mapping[str, Layout] = frozendict()
