@@ -14,6 +14,7 @@ from opval.batch.limits import MAX_CASES
 from opval.errors import BadInput
 from opval.ops.common.case import Case, parse_case
 from opval.ops.common.files import FILES
+from opval.ops.common.text import whole_number
 from opval.registry import drivers
 
 
@@ -49,6 +50,8 @@ def read_batch(path: Path, golden_dir: str = "") -> Iterator[tuple[str, Case]]:
 
 def _expand(document: Document, fields: Fields) -> Iterator[tuple[str, Case]]:
     name = document.text(fields.pop("name")[1]) if "name" in fields else ""
+    if "calls" in fields:  # how often a captured program made the call; only for the reader
+        whole_number(1).parse(document.text(fields.pop("calls")[1]))
     if "driver" not in fields:
         raise BadInput("'driver' is missing, both here and at the top of the file")
     _, driver = fields.pop("driver")

@@ -1,0 +1,1 @@
+"""Recording what a real program computes, as a batch."""
