@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection
 
-from opval.errors import BadInput, DeviceLost, EngineUnavailable, LibraryError
+from opval.errors import BadInput, EngineUnavailable, LibraryError
 from opval.numerics.threads import free_cores
 from opval.planning.settings import Settings
-from opval.results import Fill, Task
+from opval.results import Fault, Fill, Task
 from opval.workers.heartbeat import Heartbeat
 from opval.workers.native import run_program
 from opval.workers.worker import reply, take_output
@@ -33,20 +33,12 @@ def serve(connection: Connection, heartbeat: Heartbeat) -> None:
         connection.send(EngineUnavailable(str(error)))
         return
     connection.send(engine.info)
-    is_lost = False
 
     @contextmanager
     def watch(fill: Fill | None, implementation: str) -> Iterator[None]:
-        nonlocal is_lost
         heartbeat.note(True, fill, implementation)
         try:
             yield
-        except Exception as error:
-            cause: BaseException | None = error
-            while cause:  # an error while cleaning up may hide it
-                is_lost |= isinstance(cause, DeviceLost)
-                cause = cause.__context__
-            raise
         finally:
             heartbeat.note(False, fill, implementation)
 
@@ -65,8 +57,10 @@ def serve(connection: Connection, heartbeat: Heartbeat) -> None:
                     flush_c_streams(None)
                     output = take_output(sys.stdout.fileno())
                     result.library_output = output if result.failures else ""
-                connection.send_bytes(reply(result, is_last=is_lost))
-                if is_lost:
+                # An error or a stray write may have damaged the library's state, or the heap.
+                is_last = any(failure.fault is not Fault.MISMATCH for failure in result.failures)
+                connection.send_bytes(reply(result, is_last))
+                if is_last:
                     return
 
 
