@@ -41,7 +41,8 @@ class Arithmetic:
     # off after this many bits, as tensor cores do.
     truncates_after: int = 0
     # Whether a value may wait for the next pass in dst, and so be rounded to its type: softmax's
-    # exponentials, and a result before its bias or a post-op.
+    # exponentials, a result before its bias or a post-op, a sum of pooling's gradients, and the
+    # factors that LRN's forward pass saves.
     stages_in_output: bool = False
 
     @cached_property

@@ -39,6 +39,14 @@ def _window_sum(case: Lrn, values: Ball) -> Ball:
     return values
 
 
+def _saved(trial: Trial[Lrn], value: Ball) -> Ball:
+    """After the forward pass has left it, or its reciprocal, in a workspace."""
+    if not trial.arithmetic.stages_in_output:
+        return value
+    format = trial.case.tensors["src"].format
+    return value.widened(value.size / (2**format.precision - 1) + format.min_subnormal)
+
+
 def expect(trial: Trial[Lrn], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     role = "diff_src" if case.is_backward else "dst"
@@ -53,8 +61,8 @@ def expect(trial: Trial[Lrn], inputs: Inputs) -> Iterator[Expectation]:
         factor = base.power(-case.beta)
         if case.is_backward:
             gradient = Ball.load(trial, inputs, "diff_dst", index)
-            direct = gradient * factor
-            terms = direct * src * base.power(-1, units=2)
+            direct = gradient * _saved(trial, factor)
+            terms = gradient * _saved(trial, factor * src * base.power(-1, units=2))
             spill = _window_sum(case, terms.rounded(taps)) * src * (2 * case.alpha * case.beta)
             result = direct - spill / taps
         else:

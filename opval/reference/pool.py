@@ -10,7 +10,7 @@ from opval.numerics.formats import Array
 from opval.numerics.masks import select
 from opval.numerics.threads import in_order
 from opval.ops.pool import Pool
-from opval.reference.common.ball import Ball, distinct_values
+from opval.reference.common.ball import NORM_COEFFICIENT, Ball, distinct_values
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_summed
 from opval.reference.common.operators import extreme
@@ -82,7 +82,15 @@ def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:
     # The gradients may be added up before they are divided, and overflow on the way.
     headroom = overlap * window.taps if overlap > 1 and case.alg != "max" else 1
     radius = gradient.rounded(overlap, headroom).radius if overlap else gradient.radius
-    return Ball(to_image(gradient.mid), to_image(np.asarray(radius))).interval()
+    total = Ball(to_image(gradient.mid), to_image(np.asarray(radius)))
+    if trial.arithmetic.stages_in_output:
+        # Each addition but the last, which the epilogue rounds, is rounded to diff_src's type.
+        format = case.tensors["diff_src"].format
+        steps = np.maximum(to_image(np.ones_like(gradient.mid)) - 1, 0)
+        likely = NORM_COEFFICIENT * np.sqrt(steps * to_image(gradient.mid**2)) + steps * total.size
+        worst = steps * to_image(gradient.size)
+        total = total.widened(np.fmin(likely, worst) / 2**format.precision)
+    return total.interval()
 
 
 def expect(trial: Trial[Pool], inputs: Inputs) -> Iterator[Expectation]:

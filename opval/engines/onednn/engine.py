@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any, Protocol
 
 from opval.engines.common.protocol import Engine, EngineOptions, Kernel, variables_set
@@ -67,7 +68,9 @@ class OneDnnEngine(Engine):
                 if isinstance(error, Unimplemented) and _is_promised(case):
                     raise LibraryError(f"{error}, though oneDNN documents plain f32") from None
                 raise Unsupported(f"{error} for {case.driver} {case.texts['dtype']}") from None
-            yield Primitive(self.device, self.memory, build, owner).kernel()
+            kernel = Primitive(self.device, self.memory, build, owner).kernel()
+            arithmetic = declared_arithmetic(case, self.info.isa, kernel.implementation)
+            yield replace(kernel, arithmetic=arithmetic)
 
 
 def _is_promised(case: Case) -> bool:
