@@ -17,7 +17,8 @@ import pytest
 from opval.cli.request import Request, read_request
 from opval.cli.run import opval
 from opval.errors import BadInput, EngineUnavailable
-from opval.known.entries import KnownFailures, chosen_entries
+from opval.known.lists import chosen_lists
+from opval.known.matching import KnownFailures
 from opval.registry import engines, load_plugins
 from opval.report.text import banner, bug_report, printable, reason
 from opval.results import Group, Result, Status, Task
@@ -76,7 +77,7 @@ class _Plugin(Report):
         settings = replace(settings, jobs=0 if settings.jobs == 0 else 1)
         executor = self._stack.enter_context(open_executor(settings))
         info = executor.start()
-        known = KnownFailures(chosen_entries(policy.known_failures, info), info)
+        known = KnownFailures(chosen_lists(policy.known_failures, info.name), info)
         return Run(Outcome(settings, info, [], policy), executor, known, [self])
 
     def check(self, group: Group, task: Task) -> Result:

@@ -1,8 +1,9 @@
 """What a run finds. Workers send these to the runner, and reports consume them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
+from math import inf
 
 
 class Fill(StrEnum):
@@ -19,6 +20,24 @@ class Fault(StrEnum):
     CRASH = "crash"
     TIMEOUT = "timeout"
     ERROR = "error"
+
+    @property
+    def touches_memory(self) -> bool:
+        """Whether the library touched what is not its to touch."""
+        return self in (Fault.OUT_OF_BOUNDS, Fault.INPUT_MODIFIED)
+
+
+class Severity(StrEnum):
+    """Worst first."""
+
+    BROKEN = "broken"
+    WRONG = "wrong"
+    INEXACT = "inexact"
+    SPECIAL = "special"
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
 
 
 class Status(StrEnum):
@@ -57,6 +76,27 @@ class Task:
     condition: Condition = Condition()
 
 
+@dataclass(frozen=True, slots=True)
+class ErrorSize:
+    """The largest of each measure over the wrong elements. A stray NaN or Inf makes them Inf."""
+
+    absolute: float = 0.0
+    ulps: float = 0.0  # steps of the output's type
+    over_bound: float = 0.0  # as a multiple of the bound, which is at least half a step
+    # Beyond the bound, as a share of the expected value or, where terms cancel, of their size.
+    relative: float = 0.0
+    share: float = 0.0  # of the output's elements
+    is_gross: bool = False  # whether it is more than a lower precision would explain
+
+    def __or__(self, other: ErrorSize) -> ErrorSize:
+        return ErrorSize(*map(max, astuple(self), astuple(other), strict=True))
+
+    def __str__(self) -> str:
+        if self.absolute == inf:
+            return "a NaN or Inf that is wrong or missing"
+        return f"{self.absolute:.3g} ({self.ulps:.3g} ulps, {self.over_bound:.3g} times its bound)"
+
+
 @dataclass(slots=True)
 class Failure:
     fault: Fault
@@ -67,6 +107,20 @@ class Failure:
     # the others, flattened, run down.
     grid: tuple[tuple[int, ...], ...] = ()
     known: str = ""  # the known-failure entry that matched
+    why: str = ""  # what that entry says is wrong
+    error: ErrorSize | None = None  # where values were compared
+
+    @property
+    def severity(self) -> Severity:
+        if self.fault is not Fault.MISMATCH:
+            return Severity.BROKEN
+        if self.fill is Fill.EDGE:
+            return Severity.SPECIAL
+        return Severity.INEXACT if self.error and not self.error.is_gross else Severity.WRONG
+
+    def without_grid(self) -> Failure:
+        """Grids would take gigabytes in a long run on a broken library."""
+        return replace(self, grid=())
 
 
 @dataclass(slots=True)
@@ -84,8 +138,13 @@ class Result:
 
     @property
     def failure(self) -> Failure | None:
-        """The failure that decides the status: a new one before a known one."""
-        return min(self.failures, key=lambda failure: bool(failure.known), default=None)
+        """The failure that decides the status: a new one before a known one, then the worst."""
+        return min(self.failures, key=lambda f: (bool(f.known), f.severity.rank), default=None)
+
+    @property
+    def severity(self) -> Severity | None:
+        """The worst over its fills. Beside a new failure, known ones do not count."""
+        return failure.severity if (failure := self.failure) else None
 
     @property
     def status(self) -> Status:

@@ -13,7 +13,7 @@ from support.cuda_stand_in import build_stand_in
 from opval.checking.check import Checker
 from opval.engines.common.protocol import EngineOptions
 from opval.errors import EngineUnavailable
-from opval.known.entries import shipped_entries
+from opval.known.lists import shipped_list
 from opval.ops.common.case import parse_case
 from opval.registry import engines
 from opval.results import Fault, Status, Task
@@ -123,10 +123,11 @@ def test_the_checks_for_a_card_hold(library):
 
 
 def test_known_failures_are_in_the_manual_and_excuse_only_their_own_cudnn(engine):
-    entries = shipped_entries("cuda")
+    entries = shipped_list("cuda").entries
     assert [entry.name for entry in entries] == list(cuda_card.DEFECTS)
     listed = replace(engine.info, components=(("cuDNN", "9.19.0"),))
-    assert all(entry.applies_to(listed) and not entry.applies_to(engine.info) for entry in entries)
+    forms = [form for entry in entries for form in entry.forms]
+    assert all(form.applies_to(listed) and not form.applies_to(engine.info) for form in forms)
 
 
 def test_a_listed_defect_that_does_not_show_fails_the_check_for_a_card(library, monkeypatch):

@@ -6,7 +6,7 @@ import re
 import pytest
 from support.command import ROOT, case_flags, opval_with_records
 
-from opval.known.entries import shipped_entries
+from opval.known.lists import shipped_list
 
 TABLE = re.findall(
     r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \| ([0-9.]+)(?: to ([0-9.]+))?(?:, (\S+))? \|",
@@ -32,7 +32,8 @@ def release(text):
 
 
 def test_the_table_has_each_entry_with_its_releases():
-    listed = {entry.name: entry.versions for entry in reversed(shipped_entries("onednn"))}
+    forms = {entry.name: entry.forms[0] for entry in reversed(shipped_list("onednn").entries)}
+    listed = {name: (form.releases.first, form.releases.last) for name, form in forms.items()}
     assert listed == {name: (release(a), release(b or a)) for name, _, a, b, _ in TABLE}
 
 

@@ -11,7 +11,8 @@ from support.misbehaving import __file__ as plugin
 from support.misbehaving import case as misbehaving
 
 from opval.errors import EngineUnavailable
-from opval.known.entries import read_entries, write_baseline
+from opval.known.baseline import Baseline
+from opval.known.lists import read_list
 from opval.report.console import ConsoleReport
 from opval.report.github import GitHubReport
 from opval.report.screen import Pipe
@@ -58,10 +59,11 @@ def test_reports_are_finished_when_the_engine_is_lost(tmp_path):
 
 
 def test_a_list_of_failures_leaves_out_lines_that_are_not_cases(tmp_path):
-    results = [Result(Task("--rnn l1", "rnn", skip_reason="no"), wrong()), Result(case(1), wrong())]
-    with (path := tmp_path / "known.yaml").open("w") as file:
-        write_baseline(file, results, INFO)
-    assert [entry.name for entry in read_entries(path)] == [case(1).text]
+    baseline = Baseline(path := tmp_path / "known.yaml", INFO)
+    baseline.add(Result(Task("--rnn l1", "rnn", skip_reason="no"), wrong(), skip_reason="no"))
+    baseline.add(Result(case(1), wrong()))
+    baseline.save()
+    assert [entry.name for entry in read_list(path).entries] == [case(1).text]
 
 
 @pytest.fixture

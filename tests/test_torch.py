@@ -11,7 +11,8 @@ from support.engines import check, faults
 from opval import EngineOptions, EngineUnavailable, parse_case
 from opval.checking.check import Checker
 from opval.errors import DeviceLost
-from opval.known.entries import KnownFailures, shipped_entries
+from opval.known.lists import shipped_list
+from opval.known.matching import KnownFailures
 from opval.registry import engines
 from opval.results import Status, Task
 
@@ -61,7 +62,7 @@ def engine():
 
 
 def marked(engine, texts):
-    known = KnownFailures(shipped_entries("torch"), engine.info)
+    known = KnownFailures([shipped_list("torch")], engine.info)
     results = [check(text, engine) for text in texts]
     for result in results:
         known.mark(result)
@@ -96,7 +97,7 @@ def test_each_known_failure_has_a_case_that_shows_it(engine, monkeypatch):
     monkeypatch.setattr("torch.backends.mkldnn.enabled", False)  # as on a CPU without bf16
     if not engine.info.version.startswith(("2.11.0", "2.13.0")):
         pytest.skip("the list is of PyTorch 2.11.0 and 2.13.0")
-    assert {entry.name for entry in shipped_entries("torch")} == {*DEFECTS, *CUDA_DEFECTS}
+    assert {entry.name for entry in shipped_list("torch").entries} == {*DEFECTS, *CUDA_DEFECTS}
     assert not_shown(engine, DEFECTS) == []
 
 

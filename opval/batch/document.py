@@ -14,7 +14,7 @@ from yaml.resolver import BaseResolver
 from opval.batch.limits import MAX_FILE_BYTES
 from opval.errors import BadInput, unknown
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = 1  # of a batch
 _MAX_KEYS = 100
 
 # Each key's own node, for its line, and its value.
@@ -37,6 +37,7 @@ class _Located(BadInput):
 class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.version = 1  # of its format, once `top` has read it
         self._merged: dict[int, Fields | None] = {}
         try:
             with path.open("rb") as file:
@@ -76,11 +77,14 @@ class Document:
         mark: Any = node.start_mark
         return _Located(f"{self.path}:{mark.line + 1}: {cause}")
 
-    def top(self, required: str, optional: Collection[str]) -> Fields:
+    def top(self, required: str, optional: Collection[str], newest: int = FORMAT_VERSION) -> Fields:
         with self.at(self.root):
             fields = self.fields(self.root, [required, "version", *optional])
-        if "version" in fields and self.text(fields["version"][1]) != FORMAT_VERSION:
-            raise self.error(fields["version"][1], f"this opval reads version {FORMAT_VERSION}")
+        if "version" in fields:
+            node, versions = fields["version"][1], [str(n + 1) for n in range(newest)]
+            if self.text(node) not in versions:
+                raise self.error(node, f"this opval reads version {' and '.join(versions)}")
+            self.version = int(self.text(node))
         if required not in fields:
             raise self.error(self.root, f"{required!r} is missing")
         return fields

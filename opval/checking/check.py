@@ -5,7 +5,8 @@ import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -107,14 +108,15 @@ class Checker:
                     attempt = _Attempt(
                         self, kernel, stage, Trial(case, fill, self.seed, arithmetic)
                     )
-                    if failure := attempt.verdict(result):
-                        result.failures.append(failure)
-                        attempt.dump(result.task.text, failure)
+                    if failures := attempt.verdict(result):
+                        result.failures += failures
+                        attempt.dump(result.task.text, failures[0])
                 except Exception as error:
                     result.failures.append(_as_failure(error, fill))
                 if case.golden and result.failures:
                     # Each fill ran the same files, with only its own poison and placement.
-                    result.failures[0].fill = None
+                    for failure in result.failures:
+                        failure.fill = None
                     break
             with self.watch(None, kernel.implementation):
                 prepared.close()
@@ -145,18 +147,16 @@ class _Attempt:
         except OSError as error:
             failure.details += (f"--dump could not save it: {error}",)
 
-    def verdict(self, result: Result) -> Failure | None:
-        tallies = self._judge()
-        if isinstance(tallies, Failure):
-            return tallies
-        for role, tally in tallies.items():
+    def verdict(self, result: Result) -> list[Failure]:
+        tallies, failures = self._judge()
+        for role, tally in () if failures else tallies.items():
             if tally.bound_used is not None:
                 result.bound_used = max(tally.bound_used, result.bound_used or 0)
             if biases := tally.bias.biases():
                 return self._confirm_bias(role, biases)
-        return None
+        return failures
 
-    def _judge(self) -> dict[str, Tally] | Failure:
+    def _judge(self) -> tuple[dict[str, Tally], list[Failure]]:
         trial, case = self.trial, self.trial.case
         reference = reference_of(case)
         self.stage.inputs = {}  # a large case has no room for two fills' data
@@ -165,22 +165,24 @@ class _Attempt:
         if self.checker.dump:  # a later run reuses the outputs' memory
             copies = {role: values.copy() for role, values in outputs.items()}
             self.snapshot = Snapshot(trial, reference, inputs, copies)
-        if finding and finding[0] is not Fault.MISMATCH:
-            return Failure(*finding, trial.fill)
+        failures = [Failure(*finding, trial.fill)] if finding else []
         if case.is_empty:
-            return {}
+            return {}, failures
+        # Values are judged after a memory fault too, so that a known one hides no wrong result.
         tallies = {
-            role: Tally(got, case.tensors[role].format, trial.fill is Fill.RANDOM)
-            for role, got in outputs.items()
+            role: Tally(got, case.tensors[role].format, trial.fill) for role, got in outputs.items()
         }
         for role, index, expected in expectations():
-            tallies[role].add(index, expected)
+            if role in tallies:
+                tallies[role].add(index, expected)
         for role, tally in tallies.items():
             if tally.judged != tally.got.size:
                 raise RuntimeError(f"the reference gave {tally.judged} of {role}'s elements")
-            if tally.wrong:
-                return self._explain(role, tally, inputs)
-        return Failure(*finding, trial.fill) if finding else self._ask_probe(inputs) or tallies
+        if wrong := [role for role, tally in tallies.items() if tally.wrong]:
+            failure = self._explain(wrong[0], tallies[wrong[0]], inputs)
+            failure.error = reduce(or_, (tallies[role].error for role in wrong))
+            return tallies, [*(f for f in failures if f.fault.touches_memory), failure]
+        return tallies, failures or self._ask_probe(inputs)
 
     def _answers(self, reference: Reference) -> _Answers:
         """A small case's are kept, for those that differ from it only in layout or threads."""
@@ -195,20 +197,20 @@ class _Attempt:
 
         return self.checker.answers.get(trial_key(trial), size, work_out) if is_kept else work_out()
 
-    def _ask_probe(self, inputs: Inputs) -> Failure | None:
+    def _ask_probe(self, inputs: Inputs) -> list[Failure]:
         kernel, case, fill = self.kernel, self.trial.case, self.trial.fill
         if not (case.overflow and kernel.probe):
-            return None
+            return []
         with self.checker.watch(fill, kernel.implementation):
             reported = kernel.probe()
         if reported == overflow.overflows(case, inputs):
-            return None
+            return []
         name = f"{case.driver} ({kernel.implementation})"
         if reported:
             reason = f"the probe reports an overflow in {name}, which had none in this run"
         else:
             reason = f"{name} overflowed, and the probe did not report it"
-        return Failure(Fault.MISMATCH, reason, fill)
+        return [Failure(Fault.MISMATCH, reason, fill)]
 
     def _run(
         self, inputs: Inputs, poison: int
@@ -242,13 +244,12 @@ class _Attempt:
         how = "are wrong" + " (all NaN)" * (tally.wrong_nans == tally.wrong)
         return Failure(Fault.MISMATCH, f"{count} {how}, in {tally.extent}", fill, (*details,), grid)
 
-    def _confirm_bias(self, role: str, biases: Mapping[str, float]) -> Failure | None:
+    def _confirm_bias(self, role: str, biases: Mapping[str, float]) -> list[Failure]:
         """Even perfect rounding is biased on some data, so fresh data must show the same bias."""
-        again = replace(self, trial=replace(self.trial, repeat=1))._judge()
-        if isinstance(again, Failure):
-            return again
-        for way, share in again[role].bias.biases().items():
+        again, failures = replace(self, trial=replace(self.trial, repeat=1))._judge()
+        for way, share in () if failures else again[role].bias.biases().items():
             if way in biases:
                 reason = f"{role} is biased {way}, by {share:.0%} of its error bound on average"
-                return Failure(Fault.MISMATCH, reason, self.trial.fill)
-        return None
+                error = again[role].bias_error
+                return [Failure(Fault.MISMATCH, reason, self.trial.fill, error=error)]
+        return failures

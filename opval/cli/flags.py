@@ -25,7 +25,12 @@ policy_options = stacked(
         metavar="GLOB",
         help="Fail skipped cases with such a text, group, entry name or reason.",
     ),
-    click.option("--known-failures", metavar="FILE|''", help="Replace the engine's own list."),
+    click.option(
+        "--known-failures",
+        multiple=True,
+        metavar="FILE|builtin|''",
+        help="Lists that add up, in place of the engine's own unless one is `builtin`.",
+    ),
     click.option(
         "--write-known-failures",
         "baseline",

@@ -1,7 +1,6 @@
 """What stands around a command's run: the engine, the reports, signals and the exit code."""
 
 import signal
-import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -10,9 +9,12 @@ from itertools import product
 from pathlib import Path
 
 from opval.cli.signals import on_signals, raise_on_signals
-from opval.known.entries import KnownFailures, chosen_entries, write_baseline
+from opval.known.baseline import Baseline
+from opval.known.lists import chosen_lists
+from opval.known.matching import KnownFailures
 from opval.planning.settings import Settings
 from opval.planning.shard import Share
+from opval.report.baseline import BaselineReport
 from opval.report.dump import Dumps
 from opval.report.files import check_outputs
 from opval.report.outputs import Outputs
@@ -56,10 +58,12 @@ class Session(ExitStack):
         settings, policy, files = self._settings, self._policy, [*self._outputs.files, *products]
         sources = [*sources, *map(Path, filter(None, [*settings.plugins, settings.library]))]
         check_outputs([*files, *map(Path, filter(None, [policy.baseline]))], sources)
-        check_outputs(files, map(Path, filter(None, [policy.known_failures])))
+        check_outputs(files, map(Path, filter(None, policy.known_failures)))
         info = self._info
-        known = KnownFailures(chosen_entries(policy.known_failures, info), info)
+        known = KnownFailures(chosen_lists(policy.known_failures, info.name), info)
+        self._baseline = Baseline(Path(policy.baseline), info) if policy.baseline else None
         reports = self.enter_context(self._outputs.open(lambda: self._stop(signal.SIGPIPE)))
+        reports += [BaselineReport(self._baseline)] if self._baseline else []
         outcome = Outcome(settings, info, groups, policy, share)
         self._run = Run(outcome, self.executor, known, [*self._dumps, *reports])
         on_signals(self._stop)
@@ -69,19 +73,11 @@ class Session(ExitStack):
         """Close everything, write the list of failures if one is wanted, and give the exit code."""
         self.close()
         outcome = self._run.outcome
-        if self._policy.baseline:
-            _save_baseline(Path(self._policy.baseline), outcome)
+        if self._baseline:
+            self._baseline.save()
         return 128 + self._signal if self._signal else outcome.exit_code
 
     def _stop(self, number: int) -> None:
         self._signal = self._signal or number
         self._run.stop(signal.Signals(number).name)
         raise_on_signals()  # a second one does not wait
-
-
-def _save_baseline(path: Path, outcome: Outcome) -> None:
-    if outcome.stopped and path.exists():
-        print(f"opval: {path} is left as it was, since the run stopped early", file=sys.stderr)
-    else:
-        with path.open("w", encoding="utf-8") as file:
-            write_baseline(file, outcome.failing, outcome.info)

@@ -19,6 +19,7 @@ class BiasMeter:
         self._format = format
         self._count = 0
         self._upward = self._outward = self._squares = 0.0
+        self._last: tuple[Array, ...] = ()
 
     def add(self, got: Array, expected: Interval, width: Array) -> None:
         if self._count >= _ENOUGH or not self._format.is_float:
@@ -29,9 +30,17 @@ class BiasMeter:
         usable = np.isfinite(errors) & (np.abs(best) >= self._format.min_normal)
         errors = errors[usable]
         self._count += errors.size
+        if errors.size:
+            self._last = usable, got, best, width
         self._upward += float(errors.sum())
         self._outward += float(errors @ np.sign(best[usable]))
         self._squares += float(errors @ errors)
+
+    @property
+    def sample(self) -> list[Array]:
+        """Of the last block that counted: the values, the correctly rounded ones, the widths."""
+        usable, *arrays = self._last
+        return [np.broadcast_to(array, usable.shape)[usable] for array in arrays]
 
     def biases(self) -> dict[str, float]:
         """Each direction of a bias, with the mean error as a share of the bound."""

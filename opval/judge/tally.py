@@ -1,6 +1,6 @@
 """Judging every element of one output, block by block, and describing what is wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 
@@ -9,12 +9,14 @@ import numpy as np
 from opval.judge.bias import BiasMeter
 from opval.judge.exact import Match
 from opval.judge.interval import Interval
+from opval.judge.size import measure, peak_of
 from opval.numerics.blocks import Index
 from opval.numerics.codes import widened
 from opval.numerics.formats import Array, Format
 from opval.numerics.layout import Shape
 from opval.numerics.masks import every, some
 from opval.numerics.rounding import round_quickly, round_to
+from opval.results import ErrorSize, Fill
 
 WORST_SHOWN = 5
 _PLACES_KEPT = 4096
@@ -50,9 +52,11 @@ class Miss:
 
 
 class Tally:
-    def __init__(self, got: Array, format: Format, measures: bool = False) -> None:
-        """`measures`: also find how much of its bound the output uses."""
-        self.got, self.format, self._measures = got, format, measures
+    def __init__(self, got: Array, format: Format, fill: Fill | None = None) -> None:
+        self.got, self.format = got, format
+        self._measures = fill is Fill.RANDOM  # also find how much of its bound the output uses
+        self._shares_scale = fill is Fill.EXACT or not format.is_float
+        self._error = ErrorSize()
         self.judged = self.wrong = self.wrong_nans = 0
         self.worst: list[Miss] = []
         # One row of coordinates for each of the first wrong elements.
@@ -65,6 +69,18 @@ class Tally:
     @cached_property
     def grid(self) -> Array:
         return np.zeros(np.minimum(self._sheet, _GRID), np.int64)
+
+    @property
+    def error(self) -> ErrorSize:
+        return replace(self._error, share=self.wrong / self.got.size)
+
+    @property
+    def bias_error(self) -> ErrorSize:
+        """Against the correctly rounded result, of a sample whose elements are all in bounds."""
+        got, best, width = self.bias.sample
+        size = measure(got, best, best, self.format)
+        used = float((2 * np.abs(got - best) / width).max())
+        return ErrorSize(size.absolute, size.ulps, used)
 
     @property
     def _sheet(self) -> tuple[int, int]:
@@ -103,7 +119,9 @@ class Tally:
         if some(wrong := ~expected.accepts(got)):
             right = widened(expected.values[wrong], self.format)
             places = np.argwhere(wrong) + [part.start for part in index]
-            self._record(places, widened(got[wrong], self.format), right, right)
+            values = widened(got[wrong], self.format)
+            self._record(places, values, right, right)
+            self._measure(values, right, right, 0.0, widened(expected.values, self.format))
 
     def _share_of_bound(self, got: Array, expected: Interval) -> float | None:
         """On a sample, and beyond what rounding to the output type explains."""
@@ -144,6 +162,16 @@ class Tally:
             self._record(
                 places + [part.start for part in index], got[wrong], low[wrong], high[wrong]
             )
+            radius = (select(expected.high) - select(expected.low))[wrong] / 2
+            block = np.clip(expected.low / 2 + expected.high / 2, self.format.min, self.format.max)
+            self._measure(got[wrong], low[wrong], high[wrong], radius, block)
+
+    def _measure(
+        self, got: Array, low: Array, high: Array, radius: Array | float, block: Array
+    ) -> None:
+        """`block` holds the expected values around them."""
+        peak = peak_of(np.asarray(block, np.float64))
+        self._error |= measure(got, low, high, self.format, radius, peak, self._shares_scale)
 
     def _record(self, places: Array, got: Array, low: Array, high: Array) -> None:
         self.wrong += len(places)

@@ -3,19 +3,19 @@
 import ast
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from math import prod
 from string import ascii_lowercase
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from opval.errors import BadInput, unknown
+from opval.known.budget import Budget, metered
 from opval.numerics.layout import ROW_MAJOR, Layout, Shape, Tag
 from opval.ops.common.attributes import FusedCase, Operation
 from opval.ops.common.case import Case, Tensor
 
 type When = Callable[[Case], bool]
 
-_FUNCTIONS = {each.__name__: each for each in (all, any, len, max, min, prod, range, sum)}
+_FUNCTIONS = ("all", "any", "len", "max", "min", "prod", "range", "sum")
 # A list may come from anyone. With these alone it can reach nothing but the facts below.
 _SYNTAX = (
     *(ast.Expression, ast.Constant, ast.Tuple, ast.Name, ast.Attribute, ast.Subscript, ast.Slice),
@@ -86,7 +86,6 @@ def _names(case: Case) -> dict[str, Any]:
     numbers = {key: value for key in case.texts if _is_numeric(value := getattr(case, key))}
     return {
         **tensors,
-        **_FUNCTIONS,
         "case": SimpleNamespace(**case.texts | numbers),
         "operands": tuple(tensors[role] for role in ops),
         "__builtins__": {},
@@ -112,13 +111,13 @@ def parse_when(text: str, parameters: Collection[str]) -> When:
         tree = ast.parse(text, mode="eval")
         for node in ast.walk(tree):
             _check(node, parameters)
-        code = compile(tree, "when", "eval")
+        code = compile(metered(tree), "when", "eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise BadInput(f"'when' is not an expression: {getattr(error, 'msg', error)}") from None
 
     def holds(case: Case) -> bool:
         try:
-            return bool(eval(code, _names(case)))
+            return bool(eval(code, _names(case) | Budget().functions))
         except NameError, IndexError:  # this case has no such tensor or axis
             return False
         except (ArithmeticError, AttributeError, MemoryError, TypeError, ValueError) as error:

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, TextIO
 
+from opval.known.lists import BUILTIN
 from opval.results import Failure, Group, Result, Status
 from opval.runner.run import Outcome, Report
 
@@ -13,7 +14,8 @@ FORMAT_VERSION = 1
 
 def _shallow(failure: Failure) -> dict[str, Any]:
     """`asdict` would copy each cell of the grid."""
-    return {field.name: getattr(failure, field.name) for field in fields(failure)}
+    record = {field.name: getattr(failure, field.name) for field in fields(failure)}
+    return record | {"error": failure.error and asdict(failure.error)}
 
 
 class JsonLinesReport(Report):
@@ -28,8 +30,10 @@ class JsonLinesReport(Report):
             outcome.share,
         )
         self._is_shard = share is not None
-        if policy.known_failures:
-            policy = replace(policy, known_failures=str(Path(policy.known_failures).absolute()))
+        lists = [
+            n if n in ("", BUILTIN) else str(Path(n).absolute()) for n in policy.known_failures
+        ]
+        policy = replace(policy, known_failures=tuple(lists))
         self._write(
             type="run",
             format=FORMAT_VERSION,
@@ -72,7 +76,7 @@ class JsonLinesReport(Report):
             record |= {"reason": failure.reason, "fault": failure.fault, "known": failure.known}
             record["failures"] = [_shallow(each) for each in result.failures]
             record |= {"output": result.library_output, "replay": result.replay}
-            record["memory"] = task.memory
+            record |= {"memory": task.memory, "severity": result.severity}
         else:
             record["reason"] = result.skip_reason
         self._write(**{key: value for key, value in record.items() if value != ""})

@@ -154,6 +154,9 @@ def _add(run: SavedRun | None, record: Any, path: Path) -> SavedRun:
             raise BadInput('a report from --jsonl starts with a line of "type": "run"')
         if (version := record.get("format")) != FORMAT_VERSION:
             raise BadInput(f"its format is {version!r}, and this opval reads {FORMAT_VERSION}")
+        match record:  # opval 0.1 took one list at most
+            case {"policy": {"known_failures": None | str() as name} as policy}:
+                policy["known_failures"] = [] if name is None else [name]
         return SavedRun(path, convert(record, Header))
     if kind == "run" or run.summary:
         raise BadInput("a second run starts here; give each run a file of its own")

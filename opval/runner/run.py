@@ -1,5 +1,6 @@
 """A whole run: tasks go to the engine, and one ordered stream of results goes to the reports."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 
 from opval.errors import EngineUnavailable
-from opval.known.entries import KnownFailures
+from opval.known.matching import KnownFailures
 from opval.planning.selection import matches_any
 from opval.planning.settings import Settings
 from opval.planning.shard import Share
@@ -35,8 +36,12 @@ class Policy:
 
     fail_fast: bool = False
     fail_on_skip: tuple[str, ...] = ()
-    known_failures: str | None = None  # a file; "": no list; None: the engine's own
+    known_failures: tuple[str, ...] = ()  # files, "builtin", or "" for none; by default builtin
     baseline: str = ""  # a file in which to list this run's failures
+
+    @property
+    def replay_flags(self) -> str:
+        return "".join(f" --known-failures={shlex.quote(name)}" for name in self.known_failures)
 
 
 @dataclass
@@ -91,8 +96,7 @@ class Outcome:
     def count(self, group: Group, result: Result) -> None:
         group.counts[result.status] += 1
         if result.failures:
-            # Grids would take gigabytes in a long run on a broken library.
-            failures = [replace(failure, grid=()) for failure in result.failures]
+            failures = [failure.without_grid() for failure in result.failures]
             self.failing.append(replace(result, failures=failures))
         elif result.skip_reason:
             group.skip_reasons[result.skip_reason] += 1
@@ -164,6 +168,7 @@ class Run:
     def end(self) -> None:
         if not self.outcome.expected:  # drawn cases may well miss a defect that is still there
             self.outcome.no_longer_failing = self.known.no_longer_failing()
+        self.outcome.notes += self.known.notes
         for report in self.reports:
             report.end(self.outcome)
         if self._loss:
@@ -231,6 +236,7 @@ class Run:
                 result.failures.append(Failure(Fault.ERROR, reason))
         if result.failures:
             result.replay = outcome.settings.replay_command(outcome.info, result.task)
+            result.replay += outcome.policy.replay_flags
         outcome.count(group, result)
         for report in self.reports:
             report.add(group, result)

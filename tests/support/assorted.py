@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from opval.errors import EngineUnavailable
-from opval.known.entries import KnownFailures
+from opval.known.matching import KnownFailures
 from opval.planning.settings import Settings
 from opval.planning.shard import split
 from opval.report.html import HtmlReport
