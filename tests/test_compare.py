@@ -204,3 +204,60 @@ def test_the_command_on_folders(tmp_path):
     (tmp_path / "output/layer/a.npy").unlink()
     with pytest.raises(BadInput, match=r"output has no file 'layer/a\.npy'"):
         verify(tmp_path / "golden", tmp_path / "output")
+
+
+@pytest.fixture
+def folders(tmp_path):
+    for side in ("golden", "output"):
+        (tmp_path / side).mkdir()
+        np.save(tmp_path / side / "same.npy", [1.0])
+    return tmp_path / "golden", tmp_path / "output"
+
+
+@pytest.mark.parametrize("name", ["linked/x.npy", ".x.npy", "x.npz", "x.raw"])
+def test_no_tensor_in_a_folder_is_passed_over(folders, name):
+    for value, folder in enumerate(folders):
+        (elsewhere := folder.with_suffix(".real")).mkdir()
+        (folder / "linked").symlink_to(elsewhere)
+        write = {"npy": np.save, "npz": np.savez, "raw": lambda path, x: x.tofile(path)}[name[-3:]]
+        write(folder / name, np.float32([value]))
+    assert report(*folders, dtype="f32").startswith(name)
+
+
+@pytest.mark.parametrize("name", ["x.pt", "x.dat", "x", "x.txt"])
+def test_a_file_that_cannot_be_read_is_refused_unless_both_have_the_same(folders, name):
+    for folder in folders:
+        (folder / name).write_text("1")
+        (folder / "run.log").write_text(folder.name)
+    assert not report(*folders)
+    (folders[1] / name).write_text("2")
+    with pytest.raises(BadInput, match=f"{name}: the other folder has no copy"):
+        verify(*folders)
+
+
+@pytest.mark.parametrize(("target", "message"), [(".", "holds it"), ("gone", "has no copy")])
+def test_a_link_that_leads_nowhere_is_refused(folders, target, message):
+    for folder in folders:
+        (folder / "link").symlink_to(target)
+    with pytest.raises(BadInput, match=f"link: .*({message}|No such file)"):
+        verify(*folders)
+
+
+@pytest.mark.parametrize("name", ["x.pt", "x.npz"])
+def test_a_container_is_never_read_as_elements(tmp_path, name):
+    (path := tmp_path / name).write_bytes(b"PK\3\4")
+    with pytest.raises(BadInput, match=r"cannot read \.pt|not a \.npz"):
+        verify(path, path, dtype="f32")
+
+
+@pytest.mark.parametrize("dtype", ["u4", "s4", "f4_e2m1"])
+def test_the_high_half_of_a_byte_is_not_ignored(dtype):
+    assert report(np.uint8([1]), np.uint8([2]), dtype=dtype)
+    with pytest.raises(BadInput, match="bytes above 15"):
+        verify(np.uint8([0x01]), np.uint8([0x71]), dtype=dtype)
+
+
+def test_bits_below_tf32_count_towards_its_ulps():
+    one = np.float32([1])
+    assert not report(one, one + 2.0**-10, dtype="tf32", ulp=1)
+    assert report(one, one + 1.9 * 2.0**-10, dtype="tf32", ulp=1)

@@ -17,10 +17,10 @@ from support.misbehaving import case as misbehaving
 from opval.errors import BadInput
 from opval.planning.shard import Shard, claim_shard, split
 from opval.report.diff import Diff
-from opval.report.merge import Merger
-from opval.report.rerun import failed_groups, inherit
-from opval.report.saved import read_run
 from opval.results import Failure, Fault, Group, Result, Task
+from opval.saved.merge import Merger
+from opval.saved.read import read_run
+from opval.saved.rerun import failed_groups, inherit
 from opval.workers.native import GivenSeconds
 
 MISBEHAVING = [f"--plugin={plugin}", "--engine=misbehaving", "-j1"]

@@ -10,8 +10,8 @@ lazy import yaml
 from opval.batch.document import FORMAT_VERSION
 from opval.batch.shipped import is_yaml
 from opval.errors import BadInput
+from opval.files import check_outputs
 from opval.ops.common.case import Case
-from opval.report.files import check_outputs
 
 
 def check_out(out: Path, inputs: tuple[Path, ...] = ()) -> None:

@@ -1,6 +1,8 @@
 """The command line."""
 
+import os
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 from opval.cli.completion import register_shells
@@ -15,7 +17,16 @@ def _refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def _open_closed_streams() -> None:
+    """Or a report would take a closed one's number, and get what a library prints."""
+    for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
+        if getattr(sys, name) is None:
+            setattr(sys, name, stream := Path(os.devnull).open(mode))  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+
+
 def main() -> None:
+    _open_closed_streams()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     raise_on_signals()
     register_shells()
@@ -28,4 +39,4 @@ def main() -> None:
     except EngineUnavailable as error:
         _refuse(f"the engine cannot start: {error}")
     except OSError as error:
-        _refuse(str(error))
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -1,6 +1,7 @@
 """Flags that several commands share, and how their values are read."""
 
 from collections.abc import Callable
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,16 @@ from opval.workers.native import GivenSeconds
 
 FILE = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+class _Seconds(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isnan(seconds := super().convert(value, param, ctx)):  # which no range rules out
+            self.fail(f"{value} is not a number of seconds.", param, ctx)
+        return seconds
+
+
+SECONDS = _Seconds(0, 10**9, min_open=True)
 
 
 def split_commas(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
@@ -92,7 +103,7 @@ settings_options = stacked(
     ),
     click.option(
         "--timeout",
-        type=click.FloatRange(0, min_open=True),
+        type=SECONDS,
         callback=lambda context, option, given: GivenSeconds(given) if given else Settings.timeout,
         metavar="SECONDS",
         help="The limit on one engine call (300), and on a native program (none).",

@@ -18,8 +18,8 @@ from opval.report.listing import list_selection
 from opval.results import Condition, Group
 from opval.runner.run import Policy
 from opval.workers.conditions import repeated
-lazy from opval.report.rerun import failed_groups, inherit
-lazy from opval.report.saved import SavedRun, read_run
+lazy from opval.saved.read import SavedRun, read_run
+lazy from opval.saved.rerun import failed_groups, inherit
 
 
 @dataclass(frozen=True)

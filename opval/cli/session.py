@@ -1,7 +1,7 @@
 """What stands around a command's run: the engine, the reports, signals and the exit code."""
 
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
@@ -9,14 +9,15 @@ from itertools import product
 from pathlib import Path
 
 from opval.cli.signals import on_signals, raise_on_signals
+from opval.files import check_outputs
 from opval.known.baseline import Baseline
 from opval.known.lists import chosen_lists
 from opval.known.matching import KnownFailures
+from opval.ops.common.case import parse_case
 from opval.planning.settings import Settings
 from opval.planning.shard import Share
 from opval.report.baseline import BaselineReport
 from opval.report.dump import Dumps
-from opval.report.files import check_outputs
 from opval.report.outputs import Outputs
 from opval.results import Condition, EngineInfo, Group
 from opval.runner.run import Outcome, Policy, Run, open_executor
@@ -56,7 +57,8 @@ class Session(ExitStack):
     ) -> Run:
         """No report, nor any of the command's other `products`, may replace one of `sources`."""
         settings, policy, files = self._settings, self._policy, [*self._outputs.files, *products]
-        sources = [*sources, *map(Path, filter(None, [*settings.plugins, settings.library]))]
+        named = map(Path, filter(None, [*settings.plugins, settings.library]))
+        sources = [*sources, *named, *_files_of(groups)]
         check_outputs([*files, *map(Path, filter(None, [policy.baseline]))], sources)
         check_outputs(files, map(Path, filter(None, policy.known_failures)))
         info = self._info
@@ -81,3 +83,13 @@ class Session(ExitStack):
         self._signal = self._signal or number
         self._run.stop(signal.Signals(number).name)
         raise_on_signals()  # a second one does not wait
+
+
+def _files_of(groups: Iterable[Group]) -> Iterator[Path]:
+    """The programs that their tasks run, and the input and golden files that they read."""
+    for task in (task for group in groups for task in group.tasks):
+        if task.program:
+            yield Path(task.program)
+        elif not task.skip_reason and (" inputs=" in task.text or " golden=" in task.text):
+            case = parse_case(task.text)
+            yield from (Path(path) for _, path in (*case.inputs, *case.golden))

@@ -8,7 +8,7 @@ from math import inf
 from pathlib import Path
 
 from opval.errors import BadInput
-from opval.explore.batch import write_batch
+from opval.explore.batch import earlier_entries, write_batch
 from opval.explore.explorer import SMALLEST, Limit, explore
 from opval.explore.findings import Findings
 from opval.explore.spaces.common.table import spaces
@@ -50,6 +50,9 @@ class Campaign:
     varies_threads: bool = True
     out: Path | None = None
     findings: Findings = field(default_factory=Findings)
+
+    def __post_init__(self) -> None:
+        self._earlier = earlier_entries(self.out) if self.out else []
 
     def execute(self, run: Run, conditions: Sequence[Condition]) -> None:
         self._run, self._started = run, time.monotonic()
@@ -98,7 +101,7 @@ class Campaign:
 
     def _save(self) -> None:
         if self.out:
-            write_batch(self.out, self.findings.all, self._run.outcome.settings)
+            write_batch(self.out, self._earlier, self.findings.all, self._run.outcome.settings)
 
     def _summary(self) -> list[str]:
         found = self.findings.all

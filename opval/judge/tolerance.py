@@ -1,6 +1,6 @@
 """How near an output must be to a golden value."""
 
-import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,7 @@ class Tolerance:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if not 0 <= value < math.inf:
+            if not 0 <= value <= sys.float_info.max:
                 raise BadInput(f"{name} must be finite and at least 0, not {value}")
         if self.ulp and (self.rtol or self.atol):
             raise BadInput("give either ulp, or rtol and atol")
@@ -39,7 +39,9 @@ class Tolerance:
             right: Array = distance(golden, got) <= whole
             return right
         if self.ulp:
-            right = distance(_rank(golden, format), _rank(got, format)) <= self.ulp
+            # TF32 is ranked as f32, so that low bits which it should not have still count.
+            steps = self.ulp << (F32.precision - TF32.precision if format is TF32 else 0)
+            right = distance(_rank(golden, format), _rank(got, format)) <= steps
             right &= np.isfinite(golden) & np.isfinite(got)
         else:
             limit = np.abs(golden)
@@ -66,8 +68,6 @@ def _rank(values: Array, format: Format) -> Array:
     if format.bits <= 8:
         return np.searchsorted(np.unique(widened(every_value(format), format)), values)
     steps = as_bits(np.abs(values).astype(format.dtype)).astype(np.int64)
-    if format is TF32:
-        steps >>= F32.precision - TF32.precision
     return np.where(values < 0, -steps, steps)
 
 

@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 
 from opval.errors import BadInput
 from opval.judge.differences import Differences, Place
+from opval.judge.folders import paired_files, require_same
 from opval.judge.tally import show_number
 from opval.judge.tolerance import Tolerance, distance
 from opval.numerics.blocks import blocks
 from opval.numerics.codes import decode, widened
 from opval.numerics.formats import S64, U64, Format, parse_format
 from opval.numerics.layout import Shape
-from opval.numerics.stored import SUFFIXES, Stored, from_array, from_bytes, naming, open_file
+from opval.numerics.stored import Stored, from_array, from_bytes, naming, open_file
 
 type Source = str | PathLike[str] | bytes | ArrayLike
 _BLOCK_ELEMENTS = 2**15
@@ -75,7 +76,7 @@ class Verifier:
             goldens, outputs = self._open(sources[0], "golden"), self._open(sources[1], "output")
             if len(goldens) == len(outputs) == 1 and "" in (*goldens, *outputs):
                 outputs = dict(zip(goldens, outputs.values(), strict=True))
-            _require_same("tensor", list(goldens), list(outputs), file)
+            require_same("tensor", list(goldens), list(outputs), file)
             for tensor in goldens:
                 name = ":".join(filter(None, [file, tensor]))
                 with naming(name or "golden and output"):
@@ -182,21 +183,4 @@ def _pair_files(golden: Source, output: Source) -> list[tuple[str, Source, Sourc
         return [("", golden, output)]
     if len(folders) == 1:
         raise BadInput(f"{folders[0]} is a folder, and the other is not")
-    goldens, outputs = map(_tensor_files, folders)
-    if not goldens:
-        raise BadInput(f"{folders[0]} has no {', '.join(SUFFIXES)} file")
-    _require_same("file", goldens, outputs, "")
-    return [(name, folders[0] / name, folders[1] / name) for name in goldens]
-
-
-def _tensor_files(folder: Path) -> list[str]:
-    # macOS leaves a hidden `._name` beside each file that it copies.
-    found = (p for p in folder.rglob("[!.]*") if p.suffix.lower() in SUFFIXES and not p.is_dir())
-    return sorted(str(path.relative_to(folder)) for path in found)
-
-
-def _require_same(kind: str, goldens: list[str], outputs: list[str], file: str) -> None:
-    for side, names in [("output", {*goldens} - {*outputs}), ("golden", {*outputs} - {*goldens})]:
-        if names:
-            more = f", nor {len(names) - 1} more of the other's" * (len(names) > 1)
-            raise BadInput(f"{' '.join([side, file]).strip()} has no {kind} {min(names)!r}{more}")
+    return [(name, folders[0] / name, folders[1] / name) for name in paired_files(*folders)]

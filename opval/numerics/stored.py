@@ -2,12 +2,14 @@
 
 import json
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
 from tokenize import TokenError
+lazy from zipfile import BadZipFile
 
 import numpy as np
 
@@ -17,7 +19,10 @@ from opval.numerics.codes import code_type, decode, encode, pack
 from opval.numerics.formats import BOOL, Array, Format, parse_format
 from opval.numerics.layout import Shape
 
-SUFFIXES = (".bin", ".npy", ".safetensors")
+SUFFIXES = (".bin", ".raw", ".npy", ".npz", ".safetensors")
+# Read as headerless data, their headers and text would pass for elements.
+_UNREADABLE = (".pt", ".pth", ".pkl", ".h5", ".hdf5", ".onnx", ".pb", ".gguf", ".mat", ".csv")
+_NPY_ERRORS = ValueError, TypeError, SyntaxError, OverflowError, TokenError
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
@@ -89,7 +94,13 @@ def from_array(array: Array, format: Format | None) -> Stored:
         if not (format and format.bits == 32 and dtype == format.dtype):  # tf32 is held as f32
             format = BOOL if dtype.kind == "b" else parse_format(dtype.name)
     order = ">" if dtype.str.startswith(">") else "<"
-    return Stored(format, array.shape, array.view(order + code_type(format)))
+    codes = array.view(order + code_type(format))
+    if format.bits == 4 and (is_raw or dtype.kind == "u") and codes.max(initial=0) > 0x0F:
+        raise BadInput(
+            f"has bytes above 15, so it does not hold one {format} code in each; "
+            "save packed elements as a .bin file"
+        )
+    return Stored(format, array.shape, codes)
 
 
 def open_file(path: Path, format: Format | None, shape: Shape | None) -> dict[str, Stored]:
@@ -102,6 +113,12 @@ def open_file(path: Path, format: Format | None, shape: Shape | None) -> dict[st
             tensors = _safetensors(data)
         elif path.suffix.lower() == ".npy":
             tensors = {"": _npy(path, data.size, format)}
+        elif path.suffix.lower() == ".npz":
+            tensors = _npz(path, format)
+        elif path.suffix.lower() in _UNREADABLE:
+            raise BadInput(
+                f"opval cannot read {path.suffix} files; save it as .npy or .safetensors"
+            )
         else:
             return {"": from_bytes(data, format, shape)}
         return {name: tensor.shaped(shape or tensor.shape) for name, tensor in tensors.items()}
@@ -118,8 +135,21 @@ def _npy(path: Path, size: int, format: Format | None) -> Stored:
         if size != needed and not dtype.hasobject:
             raise BadInput(f"has {size} bytes, but its header says {needed}")
         return from_array(np.asarray(np.load(path, mmap_mode="r")), format)
-    except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
+    except _NPY_ERRORS as error:
         raise BadInput(f"is not a .npy file of numbers: {error}") from None
+
+
+def _npz(path: Path, format: Format | None) -> dict[str, Stored]:
+    """Its arrays cannot be mapped, and are read whole."""
+    tensors = {}
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            for name, array in arrays.items():
+                with naming(name):
+                    tensors[name] = from_array(np.asarray(array), format)
+    except (*_NPY_ERRORS, BadZipFile, EOFError, MemoryError, RuntimeError, zlib.error) as error:
+        raise BadInput(f"is not a .npz file of numbers: {error}") from None
+    return tensors
 
 
 def _safetensors(data: Array) -> dict[str, Stored]:

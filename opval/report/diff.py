@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
 
-from opval.report.saved import SavedRun
 from opval.report.text import reason
 from opval.results import Result, Status
+from opval.saved.read import SavedRun
 
 _LISTED = 20
 _WORST_LAST = (Status.SKIPPED, Status.PASSED, Status.KNOWN, Status.FAILED)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from opval.files import create
 from opval.report.console import ConsoleReport
-from opval.report.jsonl import JsonLinesReport
 from opval.report.screen import Pipe, Terminal, is_github_actions
 from opval.runner.run import Report
 lazy from opval.report.github import GitHubReport
 lazy from opval.report.html import HtmlReport
+lazy from opval.report.jsonl import JsonLinesReport
 lazy from opval.report.junit import JUnitReport
 
 
@@ -34,8 +35,8 @@ class Outputs:
         """This empties the files, so that a killed run leaves no earlier verdict in them."""
         with ExitStack() as stack:
 
-            def create(path: Path) -> TextIO:
-                return stack.enter_context(path.open("w", encoding="utf-8"))
+            def opened(path: Path) -> TextIO:
+                return stack.enter_context(create(path))
 
             pipe = Pipe(on_closed_pipe)
             screen = Terminal() if sys.stdout.isatty() else pipe
@@ -44,9 +45,9 @@ class Outputs:
             if is_github_actions() if self.github is None else self.github:
                 reports.insert(0, GitHubReport(pipe))  # the console's totals stay last
             if self.jsonl:
-                reports.append(JsonLinesReport(create(self.jsonl)))
+                reports.append(JsonLinesReport(opened(self.jsonl)))
             if self.junit:
-                reports.append(JUnitReport(create(self.junit)))
+                reports.append(JUnitReport(opened(self.junit)))
             if self.html:
-                reports.append(HtmlReport(create(self.html)))
+                reports.append(HtmlReport(opened(self.html)))
             yield reports

@@ -37,10 +37,11 @@ class Pipe:
     def verbatim(self, text: str) -> None:
         try:
             print(text, flush=True)
-        except BrokenPipeError:
-            # The other reports must still be finished.
+        except OSError as error:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            self._on_closed()
+            if not isinstance(error, BrokenPipeError):
+                raise OSError(error.errno, error.strerror, "standard output") from None
+            self._on_closed()  # the other reports must still be finished
 
     def show_progress(self, total: int) -> None: ...
 

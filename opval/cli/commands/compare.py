@@ -31,7 +31,7 @@ def command(
     ulp: int,
     **axes: str | None,
 ) -> None:
-    """Compare two .bin, .npy or .safetensors files, or two folders of them.
+    """Compare two .bin, .npy, .npz or .safetensors files, or two folders of them.
 
     Every element must have |output - golden| <= atol + rtol * |golden|. NaN matches only NaN, and
     Inf only the same Inf. Exit status: 0 a match, 1 a mismatch, 2 they cannot be compared.

@@ -2,6 +2,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from opval.cli.completion import VARIABLE
+from opval.cli.signals import print_lines
 
 
 @click.command("completion")
@@ -16,4 +17,4 @@ def command(context: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer is not None
-    click.echo(completer(context.find_root().command, {}, "opval", VARIABLE).source())
+    print_lines(completer(context.find_root().command, {}, "opval", VARIABLE).source().splitlines())

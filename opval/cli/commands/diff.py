@@ -5,7 +5,7 @@ import click
 from opval.cli.options import FILE
 from opval.cli.signals import print_lines
 lazy from opval.report.diff import Diff
-lazy from opval.report.saved import read_run
+lazy from opval.saved.read import read_run
 
 
 @click.command("diff")

@@ -6,10 +6,10 @@ import click
 
 from opval.cli.flags import gather, report_options
 from opval.cli.options import FILE
-from opval.report.files import check_outputs
+from opval.files import check_outputs
 from opval.report.outputs import Outputs
-lazy from opval.report.merge import Merger
-lazy from opval.report.saved import read_run
+lazy from opval.saved.merge import Merger
+lazy from opval.saved.read import read_run
 
 
 @click.command("merge")

@@ -9,8 +9,8 @@ from opval.errors import BadInput
 from opval.planning.selection import matches_any
 from opval.planning.settings import Settings
 from opval.registry import OpTest, op_tests
-from opval.report.saved import SavedRun
 from opval.results import Fault, Group, Status
+from opval.saved.read import SavedRun
 from opval.workers.native import GivenSeconds
 
 # These suit one machine, or name what a run writes.

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import islice
 
 from opval.errors import BadInput
-from opval.report.saved import Header, SavedRun, ShardRecord
 from opval.results import EngineInfo, Group, Result
 from opval.runner.run import Outcome, Report
+from opval.saved.read import SavedRun
+from opval.saved.schema import Header, ShardRecord
 
 _LISTED = 10
 

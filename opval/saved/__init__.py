@@ -1,0 +1,1 @@
+"""Runs that `--jsonl` saved: their format, and reading, merging and rerunning them."""
