@@ -43,7 +43,7 @@ def claims(header_text):
             kinds = ", ".join(str(kind(ctype)) for ctype in types)
             yield f"(std::is_same_v<decltype(shape(dnnl_{name})), kinds<{kinds}>>)"
         else:
-            assert is_older or name.startswith("ocl_"), name
+            assert is_older or name.startswith("ocl_") or name.endswith("_string_tag"), name
     for structure, name in [(api.Version, "dnnl_version_t"), (api.Argument, "dnnl_exec_arg_t")]:
         yield f"sizeof({name}) == {ctypes.sizeof(structure)}"
         for field, _ in structure._fields_:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import cache
 from typing import Any
 
-from opval.engines.onednn.api import CONSTANTS, Dims, Handle
+from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.attributes import describe_attributes
 from opval.engines.onednn.device import Device
 from opval.errors import Unsupported
@@ -58,6 +58,8 @@ class Builder:
         # Each role's argument number, and its descriptor unless the library is to choose one.
         self.arguments: dict[str, tuple[int, Handle | None]] = {}
         self.forward: Builder | None = None
+        self.from_forward: list[int] = []  # the arguments that the forward pass writes for it
+        self.packing_attributes: Handle | None = None  # for a reorder into a chosen layout
         self.descriptor = describe(case, self)
 
     def tensor(
@@ -137,9 +139,6 @@ class Builder:
         return self._owner.enter_context(plain)
 
     def _tagged(self, shape: Shape, format: Format, tag: Tag) -> Handle:
-        name = tag.spelled_out(len(shape))
-        number = CONSTANTS["format_tag_any"] if tag == ANY else self.api.format_tags.get(name)
-        if number is None:
-            raise Unsupported(f"oneDNN has no name for the layout {name}")
-        arguments = len(shape), Dims(*shape), self.type_of(format), number
-        return self.new("memory_desc", "memory_desc_create_with_tag", *arguments)
+        self.type_of(format)
+        tagged = self._device.tagged(shape, format.name, tag.spelled_out(len(shape)))
+        return self._owner.enter_context(tagged)

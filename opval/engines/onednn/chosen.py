@@ -1,13 +1,10 @@
 """Reading the layout that oneDNN chose for a tensor."""
 
 import ctypes
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
-from string import ascii_lowercase
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from opval.engines.onednn.api import CONSTANTS, Api, Dims, Handle, Owned
+from opval.engines.onednn.api import CONSTANTS, Dims, Handle
 from opval.engines.onednn.device import Device
 from opval.numerics.buffer import byte_size
 from opval.numerics.layout import Layout
@@ -37,29 +34,19 @@ def proven_layout(device: Device, descriptor: Handle, tensor: Tensor) -> Layout 
     layout = Layout(tensor.shape, dims("strides", len(tensor.shape)), blocks)
     if byte_size(tensor.format, layout) != api.memory_desc_get_size(descriptor):
         return None
-    for candidate in _descriptors(device, tensor, layout):
-        with candidate as rebuilt:
-            if api.memory_desc_equal(rebuilt, descriptor):
-                return layout
-    return None
+    shape, format = tensor.shape, tensor.format.name
+    with (
+        device.tagged(shape, format, _name(layout))
+        if blocks
+        else device.plain(shape, format, layout.strides)
+    ) as rebuilt:
+        return layout if api.memory_desc_equal(rebuilt, descriptor) else None
 
 
-def _descriptors(device: Device, tensor: Tensor, layout: Layout) -> Iterator[Owned]:
-    """Blocks can be had only by name, and axes of size 1 leave open which name it is."""
-    api, shape, format = device.api, tensor.shape, tensor.format.name
-    if not layout.blocks:
-        yield device.plain(shape, format, layout.strides)
-        return
-    blocks = "".join(f"{size}{ascii_lowercase[axis]}" for axis, size in layout.blocks)
-    for tag in _tags_by_blocks(api).get((len(shape), blocks), ()):
-        arguments = len(shape), Dims(*shape), CONSTANTS[format], tag
-        yield api.created("memory_desc", "memory_desc_create_with_tag", *arguments)
-
-
-@cache
-def _tags_by_blocks(api: Api) -> dict[tuple[int, str], list[int]]:
-    tags = defaultdict(list)
-    for name, number in api.format_tags.items():
-        blocks = name.lstrip(ascii_lowercase + ascii_lowercase.upper())
-        tags[len(name) - len(blocks), blocks].append(number)
-    return tags
+def _name(layout: Layout) -> str:
+    """Of two axes with one stride, the inner is the one that has a single block."""
+    counts = [n // block for n, block in zip(layout.padded_shape, layout.block_shape, strict=True)]
+    order = sorted(range(len(counts)), key=lambda axis: (-layout.strides[axis], -counts[axis]))
+    blocked = {axis for axis, _ in layout.blocks}
+    outer = [(ascii_uppercase if axis in blocked else ascii_lowercase)[axis] for axis in order]
+    return "".join(outer + [f"{size}{ascii_lowercase[axis]}" for axis, size in layout.blocks])

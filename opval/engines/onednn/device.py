@@ -2,10 +2,10 @@
 
 import ctypes
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from opval.engines.onednn.api import CONSTANTS, MEMORY_ALLOCATE, Api, Argument, Dims, Handle, Owned
+from opval.engines.onednn.api import CONSTANTS, MEMORY_ALLOCATE, Api, Dims, Handle, Owned
 from opval.errors import EngineUnavailable
 
 
@@ -41,6 +41,16 @@ class Device:
         arguments = len(shape), Dims(*shape), CONSTANTS[format], strides and Dims(*strides)
         return self.api.created("memory_desc", "memory_desc_create_with_strides", *arguments)
 
+    def tagged(self, shape: Sequence[int], format: str, tag: str) -> Owned:
+        """A memory descriptor for a layout such as aBcd16b, which need not have a constant."""
+        arguments = len(shape), Dims(*shape), CONSTANTS[format]
+        if number := self.api.format_tags.get(tag):
+            return self.api.created(
+                "memory_desc", "memory_desc_create_with_tag", *arguments, number
+            )
+        create = "memory_desc_create_with_string_tag"
+        return self.api.created("memory_desc", create, *arguments, tag.encode())
+
     def memory(self, descriptor: Handle, address: int | Handle) -> Owned:
         if isinstance(descriptor, HostScalar):
             return self.api.created("memory", "memory_create_host_scalar", descriptor, address)
@@ -48,19 +58,6 @@ class Device:
             arguments = descriptor, self.engine, CONSTANTS["ocl_interop_usm"], address
             return self.api.created("memory", "ocl_interop_memory_create", *arguments)
         return self.api.created("memory", "memory_create", descriptor, self.engine, address)
-
-    def execute(self, primitive: Handle, arguments: Mapping[int, tuple[Handle, int]]) -> None:
-        """Run to the end, given a descriptor and an address for each argument."""
-        table, memories = (Argument * len(arguments))(), []
-        try:  # an ExitStack would cost as much as the rest of a small call
-            for entry, (number, place) in zip(table, arguments.items(), strict=True):
-                memories.append(self.memory(*place))
-                entry.arg, entry.memory = number, memories[-1].handle
-            self.api.primitive_execute(primitive, self.stream, len(table), table)
-            self.api.stream_wait(self.stream)
-        finally:
-            for memory in memories:
-                memory.destroy(memory.handle)
 
     @contextmanager
     def allocate(self, size: int) -> Iterator[int]:

@@ -9,14 +9,11 @@ from opval.engines.common.protocol import DeviceMemory, Kernel
 from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.chosen import proven_layout
-from opval.engines.onednn.device import Device, HostScalar
+from opval.engines.onednn.device import Device
+from opval.engines.onednn.step import Place, Step
 from opval.numerics.buffer import Buffer
 from opval.numerics.layout import Layout
-from opval.ops.common.case import Access
-
-# For each argument number, its descriptor and the name of its buffer.
-type Arguments = dict[int, tuple[Handle, str]]
-type Step = tuple[Handle, Arguments]
+from opval.ops.common.case import Access, Tensor
 
 
 class Primitive:
@@ -28,11 +25,11 @@ class Primitive:
         self._layouts: dict[str, Layout] = {}
         self._scratch: dict[str, int] = {}
         self._steps: list[Step] = []
+        self._forward_outputs: dict[int, Place] = {}
 
     def kernel(self) -> Kernel:
         build = self._build
-        workspace = self._chosen(build, CONSTANTS["ARG_WORKSPACE"])
-        if build.forward and self._api.memory_desc_get_size(workspace):
+        if build.forward and self._size(self._chosen(build, CONSTANTS["ARG_WORKSPACE"])):
             self._add_step(build.forward, "forward ")
         self._add_step(build, "")
         name = ctypes.c_char_p()
@@ -42,60 +39,65 @@ class Primitive:
 
     def _add_step(self, build: Builder, prefix: str) -> None:
         """A step with a `prefix` is not under test, and writes only to scratch memory."""
-        arguments: Arguments = {}
-        unpacking: list[Step] = []
+        places = {number: self._forward_outputs[number] for number in build.from_forward}
+        unpacking = []
         for role, (number, given) in build.arguments.items():
-            tensor, descriptor = build.case.tensors[role], given or self._chosen(build, number)
+            tensor = build.case.tensors[role]
+            places[number] = place = Place(given or self._chosen(build, number), role)
             if prefix and Access.WRITE in tensor.access:
-                role = self._reserve(prefix + role, descriptor)
-            elif not given and tensor.size:
-                if layout := proven_layout(self._device, descriptor, tensor):
-                    self._layouts[role] = layout
-                else:  # the library's reorder goes between a row-major buffer and scratch memory
-                    row_major = self._device.plain(tensor.shape, tensor.format.name)
-                    plain = self._owner.enter_context(row_major), role
-                    role = self._reserve(f"packed {role}", descriptor)
-                    if Access.READ in tensor.access:
-                        self._steps.append(self._reorder(plain, (descriptor, role)))
-                    if Access.WRITE in tensor.access:
-                        unpacking.append(self._reorder((descriptor, role), plain))
-            arguments[number] = descriptor, role
+                place = self._reserve(prefix + role, place.descriptor)
+                places[number] = self._forward_outputs[number] = place
+            elif not given and tensor.size and not self._lay_out(place, tensor, bool(prefix)):
+                plain = self._row_major(role, tensor)
+                places[number] = self._reserve(f"packed {prefix}{role}", place.descriptor)
+                if Access.READ in tensor.access:
+                    self._steps.append(self._reorder(plain, places[number]))
+                if Access.WRITE in tensor.access:
+                    unpacking.append(self._reorder(places[number], plain))
         for name, key in [
             ("workspace", "ARG_WORKSPACE"),
             (f"{prefix}scratchpad", "ARG_SCRATCHPAD"),
         ]:
-            descriptor = self._chosen(build, CONSTANTS[key])
-            if self._api.memory_desc_get_size(descriptor):
-                arguments[CONSTANTS[key]] = descriptor, self._reserve(name, descriptor)
-        self._steps += [(self._primitive(build.descriptor), arguments), *unpacking]
+            if self._size(descriptor := self._chosen(build, CONSTANTS[key])):
+                places[CONSTANTS[key]] = self._reserve(name, descriptor)
+        self._steps += [Step(self._device, build.descriptor, places, self._owner), *unpacking]
 
-    def _reserve(self, name: str, descriptor: Handle) -> str:
-        self._scratch[name] = self._api.memory_desc_get_size(descriptor)
-        return name
+    def _lay_out(self, place: Place, tensor: Tensor, is_forward: bool) -> bool:
+        """Whether opval can write the chosen layout itself. If not, the buffer is row-major."""
+        forward = self._build.forward
+        other = self._build if is_forward else self._forward_outputs and forward
+        if other and place.name in other.arguments:  # both passes read it, each in its own way
+            number, given = other.arguments[place.name]
+            theirs = given or self._chosen(other, number)
+            if not self._api.memory_desc_equal(place.descriptor, theirs):
+                return False
+        if layout := proven_layout(self._device, place.descriptor, tensor):
+            self._layouts[place.name] = layout
+        return layout is not None
 
-    def _run(self, buffers: Mapping[str, Buffer]) -> None:
-        with addresses(self._memory, buffers) as at:
-            for primitive, arguments in self._steps:
-                placed = {
-                    number: (
-                        desc,
-                        buffers[role].address if isinstance(desc, HostScalar) else at[role],
-                    )
-                    for number, (desc, role) in arguments.items()
-                }
-                self._device.execute(primitive, placed)
+    def _row_major(self, role: str, tensor: Tensor) -> Place:
+        plain = self._device.plain(tensor.shape, tensor.format.name)
+        return Place(self._owner.enter_context(plain), role)
 
-    def _primitive(self, descriptor: Handle) -> Handle:
-        created = self._api.created("primitive", "primitive_create", descriptor)
-        return self._owner.enter_context(created)
+    def _reorder(self, source: Place, target: Place) -> Step:
+        engine, attributes = self._device.engine, self._build.packing_attributes
+        arguments = source.descriptor, engine, target.descriptor, engine, attributes
+        places = {CONSTANTS["ARG_SRC_0"]: source, CONSTANTS["ARG_DST"]: target}
+        with self._api.created("primitive_desc", "reorder_primitive_desc_create", *arguments) as it:
+            return Step(self._device, it, places, self._owner)
+
+    def _reserve(self, name: str, descriptor: Handle) -> Place:
+        self._scratch[name] = self._size(descriptor)
+        return Place(descriptor, name)
+
+    def _size(self, descriptor: Handle) -> int:
+        return int(self._api.memory_desc_get_size(descriptor))
 
     def _chosen(self, build: Builder, number: int) -> Handle:
         query = CONSTANTS["query_exec_arg_md"]
         return Handle(self._api.primitive_desc_query_md(build.descriptor, query, number))
 
-    def _reorder(self, source: tuple[Handle, str], target: tuple[Handle, str]) -> Step:
-        engine = self._device.engine
-        arguments = "reorder_primitive_desc_create", source[0], engine, target[0], engine, None
-        with self._api.created("primitive_desc", *arguments) as reorder:
-            sides = {CONSTANTS["ARG_SRC_0"]: source, CONSTANTS["ARG_DST"]: target}
-            return self._primitive(reorder), sides
+    def _run(self, buffers: Mapping[str, Buffer]) -> None:
+        with addresses(self._memory, buffers) as at:
+            for step in self._steps:
+                step.run(at, buffers)
