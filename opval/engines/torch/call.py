@@ -28,6 +28,7 @@ class Call:
         self.leaves: dict[str, Tensor] = {}  # the inputs whose gradients are asked for
         self.extras: dict[str, Tensor] = {}  # forward results besides dst
         self.is_in_place = False  # whether an operator was given the aliased output
+        self.kernels: list[str] = []  # those that are known to have run
         if self._types <= set(_FLOATS):
             self.keep_type()
 
@@ -40,16 +41,20 @@ class Call:
         """For a driver that needs several operators. It comes before any input is read."""
         self.dtype = dtype
 
+    def keep_factors(self, dtype: torch.dtype) -> None:
+        """For an operator that takes the factors as they are, whatever the other tensors' types."""
+        self.dtype, self._types = dtype, {dtype}
+
     @property
     def is_widened(self) -> bool:
         return self._types != {self.dtype}
 
     def describe(self) -> str:
-        """What PyTorch chooses a kernel by: the type, and the order of the data in memory."""
+        """What PyTorch chooses a kernel by: the type, and the data's order. Then the kernels."""
         name = str(self.dtype).removeprefix("torch.")
         name = f"widened to {name}" if self.is_widened and self.case.driver != "cast" else name
         orders = {_order(self.given[role]) for role in ("src", "diff_dst") if role in self.given}
-        return ", ".join([name, *(orders if len(orders) < 2 else ["strided"])])
+        return ", ".join([name, *(orders if len(orders) < 2 else ["strided"]), *self.kernels])
 
     def __contains__(self, role: str) -> bool:
         return role in self.given or f"diff_{role}" in self.given

@@ -43,7 +43,6 @@ def choose_device(text: str) -> torch.device:
 def set_math_mode(mode: str) -> None:
     """Let products round their f32 factors only as far as a case's `fpmath` says."""
     backends = torch.backends
-    backends.cudnn.enabled = True  # a convolution may have turned it off
     on_cuda = "ieee" if mode == "strict" else "tf32"
     for operator in ("matmul", "conv"):
         getattr(backends.mkldnn, operator).fp32_precision = "ieee" if mode == "strict" else mode

@@ -1,10 +1,12 @@
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from opval.engines.common.protocol import Engine, EngineOptions, Kernel, variables_set
-from opval.engines.torch.arithmetic import declared_arithmetic
+from opval.engines.torch.arithmetic import declared_arithmetic, with_onednn
+from opval.engines.torch.attention import only
 from opval.engines.torch.call import Call, blanks
 from opval.engines.torch.device import (
     Memory,
@@ -15,15 +17,22 @@ from opval.engines.torch.device import (
 )
 from opval.engines.torch.epilogue import finish
 from opval.engines.torch.library import Tensor, torch
+from opval.engines.torch.trace import components, device_kernels, onednn_kernels
 from opval.errors import DeviceLost, EngineUnavailable, Unsupported
 from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.buffer import Buffer
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Case
+from opval.ops.conv import Conv
 from opval.registry import Table
 from opval.results import EngineInfo
 
-_STEERING = ("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS")
+_STEERING = (
+    "ATEN_CPU_CAPABILITY",
+    "ONEDNN_MAX_CPU_ISA",
+    "DNNL_MAX_CPU_ISA",
+    "MKL_ENABLE_INSTRUCTIONS",
+)
 _OLDEST = "2.11"
 
 
@@ -57,34 +66,42 @@ class TorchEngine(Engine):
             isa=torch.backends.cpu.get_cpu_capability().lower() if on_host else self._device.type,
             host_memory=on_host,
             environment=variables_set(_STEERING),
+            components=components(),
         )
 
     def arithmetic(self, case: Case) -> Arithmetic:
         return declared_arithmetic(case, self._device.type)
 
     @contextmanager
-    def prepare(self, case: Case) -> Iterator[Kernel]:
+    def prepare(self, case: Case, back_end: str = "") -> Iterator[Kernel]:
         if case.driver not in drivers:
             raise Unsupported(f"the torch engine has no {case.driver}")
         torch.set_num_threads(case.threads or self._threads)
         set_math_mode(case.texts.get("fpmath", "strict"))
 
         def run(buffers: Mapping[str, Buffer]) -> None:
-            with _watching_device(), views(self.memory, buffers) as tensors:
+            with _watching_device(), only(back_end), views(self.memory, buffers) as tensors:
                 _compute(case, tensors)
 
-        yield Kernel(run, self._rehearse(case))
+        with only(back_end), onednn_kernels() as kernels, _refusing_transforms(case, self._device):
+            call = self._rehearse(case)
+        arithmetic = self.arithmetic(case)
+        if ran := "+".join(kernels):
+            call.kernels.append(f"oneDNN {ran}")
+            arithmetic = with_onednn(arithmetic, call, ran)
+        implementation = call.describe()
+        del call  # with its tensors, which may be large
+        yield Kernel(run, implementation, arithmetic=arithmetic)
 
-    def _rehearse(self, case: Case) -> str:
+    def _rehearse(self, case: Case) -> Call:
         """PyTorch tells what it lacks only when it is called, so call it on zeros."""
         try:
             with _watching_device():
-                call = _compute(case, blanks(case, self._device))
+                return _compute(case, blanks(case, self._device))
         except NotImplementedError as error:
             if not self._is_refusal(case, str(error)):
                 raise
             raise Unsupported(f"PyTorch: {str(error).splitlines()[0][:160]}") from None
-        return call.describe()
 
     def _is_refusal(self, case: Case, message: str) -> bool:
         """Whether it is about the case or the device. Anything else may be our own mistake."""
@@ -102,6 +119,20 @@ def _watching_device() -> Iterator[None]:
         yield
     except torch.AcceleratorError as error:
         raise DeviceLost(str(error)) from None
+
+
+@contextmanager
+def _refusing_transforms(case: Case, device: torch.device) -> Iterator[None]:
+    """In f32, cuDNN may choose FFT or Winograd, whose errors are not those of a sum of products."""
+    if not (device.type == "cuda" and isinstance(case, Conv)):
+        yield
+        return
+    with device_kernels() as kernels:
+        yield
+    if not kernels and not case.is_empty:
+        raise Unsupported("the profiler cannot tell which kind of convolution cuDNN chose")
+    if re.search("fft|winograd", " ".join(kernels), re.IGNORECASE):
+        raise Unsupported("cuDNN chose FFT or Winograd, for which opval has no bounds")
 
 
 def _compute(case: Case, tensors: Mapping[str, Tensor]) -> Call:

@@ -6,13 +6,13 @@ from opval.numerics.formats import FORMATS, Format
 try:
     import torch  # type: ignore[import-not-found, unused-ignore]
     from torch import Tensor
-    from torch.nn import functional  # type: ignore[import-not-found, unused-ignore]
+    from torch.nn import attention, functional  # type: ignore[import-not-found, unused-ignore]
 except (ImportError, OSError) as error:
     raise EngineUnavailable(
         f"PyTorch cannot be imported ({error}); install it with pip install 'opval[torch]'"
     ) from None
 
-__all__ = ["Tensor", "dtype_of", "functional", "torch"]
+__all__ = ["Tensor", "attention", "dtype_of", "functional", "torch"]
 
 
 def dtype_of(format: Format) -> torch.dtype:

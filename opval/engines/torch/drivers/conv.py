@@ -16,8 +16,6 @@ def forward(case: Conv, call: Call) -> Tensor:
     shared = [max(0, min(ends)) for ends in window.padding]
     rest = [(a - n, b - n) for (a, b), n in zip(window.padding, shared, strict=True)]
     beyond = [max(0, -after) * case.transposed for _, after in rest]
-    # In f32, cuDNN may choose FFT or Winograd, whose errors are not those of a sum of products.
-    torch.backends.cudnn.enabled = src.dtype != torch.float32 or case.fpmath != "strict"
     sums = torch.convolution(
         src if case.transposed else padded(src, rest),
         wei.flatten(0, 1) if case.groups > 1 else wei,

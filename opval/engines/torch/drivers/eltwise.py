@@ -33,8 +33,11 @@ def _differentiable(case: Eltwise, call: Call) -> Tensor:
     if function.name in (*_GRADIENT_IN_STEPS, "clip"):
         call.widen()
     src = call["src"]
-    if function.name == "clip":  # clamp alone has a slope of 1 at both bounds, clip at the upper
-        return functional.threshold(src, function.alpha, function.alpha).clamp(max=function.beta)
+    if (
+        function.name == "clip"
+    ):  # its slope is 1 at the upper bound, where clamp's differs by release
+        raised = functional.threshold(src, function.alpha, function.alpha)
+        return raised.masked_fill(raised > function.beta, function.beta)
     if operator_of(function):
         return apply(function, src)
     # The slope first: a large gradient would overflow on its way back through several operators.

@@ -1,5 +1,6 @@
+from opval.engines.torch.attention import attend
 from opval.engines.torch.call import Call
-from opval.engines.torch.library import Tensor, functional, torch
+from opval.engines.torch.library import Tensor, torch
 from opval.ops.sdpa import Attention
 
 
@@ -9,7 +10,8 @@ def forward(case: Attention, call: Call) -> Tensor:
     if case.lookahead:
         everything = query.new_ones(query.shape[2], key.shape[2], dtype=torch.bool)
         mask = everything.tril(case.lookahead)
-    return functional.scaled_dot_product_attention(
+    return attend(
+        call,
         query,
         key,
         call["value"],
