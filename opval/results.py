@@ -75,6 +75,11 @@ class Task:
     position: int = field(default=0, compare=False)  # in a sharded run, among all shards' tasks
     condition: Condition = Condition()
 
+    @property
+    def isa(self) -> str:
+        """The instruction set that its case or else its condition names, if either does."""
+        return self.text.partition(" isa=")[2].partition(" ")[0] or self.condition.isa
+
 
 @dataclass(frozen=True, slots=True)
 class ErrorSize:
@@ -190,6 +195,13 @@ class EngineInfo:
     environment: tuple[tuple[str, str], ...] = ()
     # If it is several libraries that are released apart, the name and version of each.
     components: tuple[tuple[str, str], ...] = ()
+    # The instruction sets to which `EngineOptions.isa` can hold it, oldest first. Asked for one
+    # that the CPU or the build lacks, it opens with another in `isa`.
+    isas: tuple[str, ...] = ()
+
+    @property
+    def isas_up_to_own(self) -> tuple[str, ...]:
+        return self.isas[: self.isas.index(self.isa) + 1] if self.isa in self.isas else self.isas
 
     def __str__(self) -> str:
         where = ", ".join(filter(None, [self.device, self.isa]))

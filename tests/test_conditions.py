@@ -43,3 +43,18 @@ def test_a_level_that_the_cpu_lacks_is_refused(libdnnl):
     for levels in ("avx10_2_amx_2", "sse41,avx10_2_amx_2"):
         run = opval("--engine=onednn", f"--library={libdnnl}", f"--isa={levels}")
         assert (run.code, "has no avx10_2_amx_2" in run.err) == (2, True)
+
+
+@on_x86
+def test_a_case_names_its_own_level(libdnnl):
+    levels = ["sse41", "avx", "avx10_2_amx_2", "sse41"]
+    cases = [f"--case=eltwise shape={n} alg=relu isa={isa}" for n, isa in enumerate(levels, 1)]
+    run = opval_with_records("--engine=onednn", f"--library={libdnnl}", "--isa=avx", "-j1", *cases)
+    assert [r.get("implementation") for r in run.cases] == [
+        "jit:sse41",
+        "jit:avx",
+        None,
+        "jit:sse41",
+    ]
+    assert "has no avx10_2_amx_2" in run.cases[2]["reason"]
+    assert opval(*cases, "-j1").totals == (4, 0, 0)  # NumPy has no such setting

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opval.engines.common.protocol import Engine, EngineOptions
-from opval.errors import BadInput, unknown
+from opval.errors import BadInput
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Task
-lazy from opval.engines.onednn.isa import LEVELS, hold_to
 
 
 @dataclass(frozen=True)
@@ -42,21 +41,16 @@ class Settings:
         return replace(self, thread_counts=(threads,), isas=isas)
 
     def check_lists(self) -> None:
-        if self.isas:
-            if self.engine != "onednn":
-                raise BadInput(f"--isa is for --engine=onednn, and the engine is {self.engine}")
-            if strange := [name for name in self.isas if name not in ("all", *LEVELS)]:
-                raise unknown("instruction set", strange[0], ["all", *LEVELS])
         if self.jobs == 0 and self.under(Condition()) != self:
             raise BadInput("a list in --isa or --threads needs workers, which --jobs=0 lacks")
 
     def open_engine(self) -> Engine:
-        if self.isa:
-            hold_to(self.isa)
         # Plug-ins may import NumPy, which some built-in engines' libraries must precede.
         if self.engine not in engines:
             load_plugins(self.plugins)
-        engine = engines[self.engine](EngineOptions(self.library, self.device, self.threads))
+        engine = engines[self.engine](
+            EngineOptions(self.library, self.device, self.threads, self.isa)
+        )
         load_plugins(self.plugins)
         return engine
 

@@ -68,6 +68,7 @@ def kernel[F: Callable[..., Any]](
     kind = drivers[driver]
     parameters = kind.parameters().items()
     limits = {key: [spec.default] for key, spec in parameters if spec.default is not None}
+    del limits["isa"]
     del limits["threads"]  # it says nothing about the problem
     for key, given in takes.items():
         values = [given] if isinstance(given, str | int) else given

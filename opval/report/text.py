@@ -85,7 +85,7 @@ def bug_report(result: Result, outcome: Outcome) -> list[str]:
         lines.append(headline(failure))
         if failure is result.failure:
             lines += [f"  {detail}" for detail in failure.details]
-    isa = result.task.condition.isa or info.isa
+    isa = result.task.isa or info.isa
     where = filter(None, [f"{info.product} {info.version}", result.implementation, isa])
     lines.append(f"library: {', '.join(where)}")
     lines += [f"printed: {line}" for line in result.library_output.splitlines()]

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from opval.errors import BadInput, EngineUnavailable
+from opval.errors import BadInput, EngineUnavailable, unknown
 from opval.planning.settings import Settings
 from opval.results import Condition, EngineInfo, Group
 from opval.workers.pool import Pool
-lazy from opval.engines.onednn.isa import LEVELS
 
 
 def isa_levels(settings: Settings, info: EngineInfo) -> list[str]:
     """Those of `--isa`; "" is the one in `info`, with which the engine has opened."""
-    if not info.isa:
-        raise BadInput(f"--isa is for an x86-64 CPU, and the device is {info.device}")
+    if not info.isas:
+        raise BadInput(
+            f"--isa is for --engine=onednn on an x86-64 CPU; the {info.name} engine has no "
+            f"instruction sets to choose from on {info.device}"
+        )
+    if strange := [name for name in settings.isas if name not in ("all", *info.isas)]:
+        raise unknown("instruction set", strange[0], ["all", *info.isas])
     if settings.isa and settings.isa != info.isa:
         raise _lacking(settings.isa, info.isa)
     return [""] if settings.isa else _probed(settings, info)
@@ -24,7 +28,7 @@ def _probed(settings: Settings, info: EngineInfo) -> list[str]:
     """Only the library can tell which levels it has here, so a worker asks for each."""
     asked = [level for level in settings.isas if level != "all"]
     if "all" in settings.isas:
-        asked += LEVELS[: LEVELS.index(info.isa) + 1] if info.isa in LEVELS else LEVELS
+        asked += info.isas_up_to_own
     with ExitStack() as stack:
         pools = {
             level: stack.enter_context(closing(Pool(settings.under(Condition(level)))))
@@ -36,7 +40,7 @@ def _probed(settings: Settings, info: EngineInfo) -> list[str]:
             raise _lacking(level, given[level])
     levels = [level for level in given if given[level] == level]
     # A level newer than any that opval can name is what the library picks by itself.
-    return levels + [""] * ("all" in settings.isas and info.isa not in LEVELS)
+    return levels + [""] * ("all" in settings.isas and info.isa not in info.isas)
 
 
 def _lacking(asked: str, given: str) -> EngineUnavailable:

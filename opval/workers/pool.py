@@ -1,10 +1,9 @@
 """Running tasks: in worker processes, or in this one for a debugger."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from multiprocessing.connection import wait
 
 from opval.errors import EngineUnavailable
@@ -48,11 +47,7 @@ class Pool:
         # Every device that was named must open, even if the others could do all the work.
         self._workers += map(self._new_worker, range(1, len(self._devices)))
         for worker in reversed(self._workers):
-            while not (
-                worker.connection.poll(_POLL_SECONDS) or worker.is_overdue or worker.has_ended
-            ):
-                pass
-            self.info = self._greet(worker)
+            self.info = self._await(worker)
         self._grace = 0 if self.info.host_memory else _RELEASE_SECONDS
         return self.info
 
@@ -65,14 +60,32 @@ class Pool:
 
     def run(self, tasks: Sequence[Task], resume: Resume) -> Iterator[tuple[int, Result]]:
         """Each task's position and result, as they finish."""
-        for condition, part in groupby(enumerate(tasks), key=lambda pair: pair[1].condition):
+        parts: defaultdict[Condition, list[tuple[int, Task]]] = defaultdict(list)
+        for position, task in enumerate(tasks):
+            isa = task.isa if task.driver and self.info.isas else task.condition.isa
+            parts[Condition(isa, task.condition.threads)].append((position, task))
+        for condition, part in parts.items():
             if self._is_cancelled:
                 return
             if (settings := self._own.under(condition)) != self._settings:
                 self.close()
                 self._settings = settings
                 self._workers.append(self._new_worker(0))
-            yield from self._run_alike(list(part), resume)
+            if condition.isa and (given := self._isa_in_use()) != condition.isa:
+                reason = f"this CPU or build has no {condition.isa}; asked for it, it uses {given}"
+                yield from ((place, Result(task, skip_reason=reason)) for place, task in part)
+            else:
+                yield from self._run_alike(part, resume)
+
+    def _isa_in_use(self) -> str:
+        if not (worker := self._workers[0]).is_ready:
+            self._await(worker)
+        return self._latest.isa
+
+    def _await(self, worker: Worker) -> EngineInfo:
+        while not (worker.connection.poll(_POLL_SECONDS) or worker.is_overdue or worker.has_ended):
+            pass
+        return self._greet(worker)
 
     def _run_alike(
         self, tasks: Sequence[tuple[int, Task]], resume: Resume
@@ -165,7 +178,7 @@ class Pool:
     def _greet(self, worker: Worker) -> EngineInfo:
         greeting = worker.receive()
         if isinstance(greeting, EngineInfo):
-            worker.is_ready = True
+            worker.is_ready, self._latest = True, greeting
             return greeting
         if isinstance(greeting, EngineUnavailable):
             raise greeting
@@ -208,6 +221,10 @@ class InProcess:
         for position, task in enumerate(tasks):
             if self._is_cancelled:
                 return
+            info = self._engine.info
+            if info.isas and task.isa not in ("", info.isa):
+                yield position, Result(task, skip_reason="another instruction set needs a worker")
+                continue
             if not task.program:
                 yield position, _skipped(task, room) or checker.check(task)
                 continue

@@ -28,6 +28,7 @@ class EngineOptions:
     library: str = ""
     device: str = ""
     threads: int = 1
+    isa: str = ""  # the instruction set to which to hold the library: see EngineInfo.isas
 
     def refuse_library_and_device(self, engine: str) -> None:
         if self.library or self.device not in ("", "0", "cpu"):

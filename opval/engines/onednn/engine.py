@@ -8,6 +8,7 @@ from opval.engines.onednn.api import CONSTANTS, Api, Handle, Unimplemented
 from opval.engines.onednn.arithmetic import declared_arithmetic
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.device import Device
+from opval.engines.onednn.isa import LEVELS
 from opval.engines.onednn.primitive import Primitive
 from opval.engines.onednn.threads import thread_count
 from opval.errors import LibraryError, Unsupported
@@ -44,6 +45,7 @@ class OneDnnEngine(Engine):
             device=device.name,
             devices=("cpu", *(f"gpu:{index}" for index in range(gpus))),
             isa="" if device.is_gpu else api.isa,
+            isas=() if device.is_gpu or not api.isa else tuple(LEVELS),
             host_memory=not device.is_gpu,
             takes_library=True,
             environment=variables_set(_STEERING),

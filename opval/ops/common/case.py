@@ -70,6 +70,15 @@ def param[T](codec: Codec[T], default: str | None = None) -> T:
     return declared
 
 
+def _parse_word(text: str) -> str:
+    if not (text.isascii() and text.isidentifier()):
+        raise BadInput(f"{text!r} is not a name such as avx2")
+    return text.lower()
+
+
+_WORD = Codec(_parse_word)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Case:
     driver: ClassVar[str]
@@ -77,6 +86,8 @@ class Case:
     judges_any_format: ClassVar[bool] = False
 
     threads: int = param(whole_number(0, 1024), "0")  # 0: as many as the run has
+    # The instruction set to which the library is held, if its engine has such a setting.
+    isa: str | None = param(optional(_WORD), "none")
     # The engine's mode for results beyond the largest float. With one, its probe is checked too.
     overflow: str | None = param(optional(one_of("overflow mode", MODES)), "none")
     fill: str | None = param(optional(one_of("fill", list(Fill))), "none")  # the only one to run
