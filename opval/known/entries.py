@@ -30,7 +30,7 @@ def component_version(info: EngineInfo, component: str) -> Version:
 
 
 def isa_of(result: Result, info: EngineInfo) -> str:
-    return result.task.condition.isa or info.isa
+    return result.task.isa or info.isa
 
 
 @dataclass(frozen=True, eq=False)
