@@ -27,10 +27,9 @@ _WORDS = {
 
 
 class Symptom(NamedTuple):
-    known: str
-    fault: Fault
-    wording: str
-    needs_edge_data: bool
+    fault: Fault | None = None
+    wording: str = ""
+    needs_edge_data: bool = False
 
 
 class Signature(NamedTuple):
@@ -43,13 +42,17 @@ class Signature(NamedTuple):
 
 def signature(result: Result) -> Signature:
     failure, task = _failure(result), result.task
-    needs_edge_data = failure.severity is Severity.SPECIAL
-    symptom = Symptom(failure.known, failure.fault, _wording(failure), needs_edge_data)
+    if failure.known:
+        return Signature(Symptom(wording=failure.known))
+    symptom = Symptom(failure.fault, _wording(failure), failure.severity is Severity.SPECIAL)
     if failure.fault is Fault.ERROR and (failure.details or not result.implementation):
         return Signature(symptom)  # a line of code, or a status that no kernel can be blamed for
-    # One kernel is often built for several instruction sets or layouts, which end its name.
-    family = re.sub(r"[:,][^:,]*$", "", result.implementation)
-    return Signature(symptom, task.driver or task.text, family)
+    return Signature(symptom, task.driver or task.text, _family(result.implementation))
+
+
+def _family(implementation: str) -> str:
+    """One kernel is often built for several instruction sets or layouts, which end its name."""
+    return re.sub(r"[:,][^:,]*$", "", implementation)
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,10 @@ class Cause:
         """Where it lies, what happens, and what its cases share."""
         failure, failures = _failure(self.smallest), [*map(_failure, self.results)]
         where = _names(result.task.driver or result.task.text for result in self.results)
-        if implementations := _names(result.implementation for result in self.results):
-            where += f" in {implementations}"
-        is_plain = failure.fault in _WORDS and not _wording(failure)
+        names = [result.implementation for result in self.results]
+        if implementations := _names(map(_family, names) if len(set(names)) > 1 else names):
+            where += f" ({implementations})"
+        is_plain = self.smallest.task.driver and failure.fault in _WORDS and not _wording(failure)
         what = _WORDS[failure.fault] if is_plain else failure.reason
         if failure.fault is Fault.MISMATCH:
             if fills := [fill for fill in Fill if any(f.fill is fill for f in failures)]:
@@ -120,7 +124,7 @@ def _by_algorithm(key: Signature, results: list[Result]) -> list[Cause]:
 
 
 def _joined(found: list[Cause], likeness: Callable[[Cause], Hashable], most: int) -> list[Cause]:
-    """Join those with one symptom and one true `likeness`, the largest sets first, down to `most`."""
+    """Join those of one symptom and one true `likeness`, largest sets first, down to `most`."""
     sets: defaultdict[Hashable, list[Cause]] = defaultdict(list)
     for place, cause in enumerate(found):
         key = likeness(cause)
@@ -204,4 +208,4 @@ def _names(names: Iterable[str]) -> str:
     """The most common ones."""
     counts = Counter(filter(None, names))
     shown = [name for name, _ in counts.most_common(_NAMED if len(counts) <= _NAMED else 2)]
-    return " | ".join(shown) + f" and {len(counts) - len(shown)} more" * (len(shown) < len(counts))
+    return ", ".join(shown) + f" and {len(counts) - len(shown)} more" * (len(shown) < len(counts))
