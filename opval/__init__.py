@@ -5,7 +5,13 @@ first used, so that `import opval` loads neither NumPy nor anything else.
 """
 
 lazy from opval.engines.common.device import addresses
-lazy from opval.engines.common.protocol import DeviceMemory, Engine, EngineOptions, Kernel
+lazy from opval.engines.common.protocol import (
+    DeviceMemory,
+    Engine,
+    EngineOptions,
+    Kernel,
+    NoneAccepted,
+)
 lazy from opval.errors import BadInput, DeviceLost, EngineUnavailable, LibraryError, Unsupported
 lazy from opval.explore.spaces.common.table import register_space
 lazy from opval.judge.interval import Interval
@@ -73,6 +79,7 @@ __all__ = [
     "Kernel",
     "Layout",
     "LibraryError",
+    "NoneAccepted",
     "Operation",
     "Quantity",
     "Reference",

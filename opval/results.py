@@ -62,6 +62,10 @@ class Condition:
         return f"{name} [{self}]" if self.isa or self.threads else name
 
 
+# As a task's `impl`: check nothing, and answer with `Result.offered`.
+LIST_IMPLEMENTATIONS = "*"
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
     """One unit of work: a case's canonical text, or the name of a test that asserts a behaviour."""
@@ -74,6 +78,12 @@ class Task:
     program: str = ""  # the path of a native test program, which `text` names
     position: int = field(default=0, compare=False)  # in a sharded run, among all shards' tasks
     condition: Condition = Condition()
+    impl: str = ""  # with `--impl=all`, the name of the one implementation that it runs
+
+    @property
+    def label(self) -> str:
+        """Its text, told apart from the same case on another implementation."""
+        return f"{self.text} [{self.impl}]" if self.impl else self.text
 
     @property
     def isa(self) -> str:
@@ -140,6 +150,7 @@ class Result:
     bound_used: float | None = None
     replay: str = ""  # for a failure, the command that runs it again
     same_as: str = ""  # when exploring, the smaller case that stands for this failure
+    offered: tuple[str, ...] = ()  # the implementations that LIST_IMPLEMENTATIONS asked for
 
     @property
     def failure(self) -> Failure | None:

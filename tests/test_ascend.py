@@ -204,7 +204,7 @@ SATURATING = f"{ADD} dtype=f16 overflow=saturate"
         ("ignore:aclrtGetOverflowStatus", SATURATING, Fault.MISMATCH, "did not report it"),
         ("ignore:aclrtResetOverflowStatus", SATURATING, Fault.MISMATCH, "had none in this run"),
         ("ignore:aclrtSetDeviceSatMode", SATURATING, Fault.MISMATCH, "of dst are wrong"),
-        ("refuse:aclnnAdd", ADD, Fault.ERROR, "CANN documents this case, but aclnnAddGetWork"),
+        ("refuse:aclnnAdd", ADD, Fault.ERROR, "its vendor documents this case"),
         ("no_kernel:aclnnAdd", ADD, Fault.ERROR, "but aclnnAdd returned 561003"),
         ("no_package:aclnnAdd", ADD, Fault.ERROR, "PKG_NOT_FOUND: EZ9999: no kernel package"),
         ("fail:aclrtMalloc", ADD, Fault.ERROR, "MEMORY_ALLOCATION: EL0004: told to fail"),

@@ -11,6 +11,7 @@ from support.cuda_cases import CASES
 from support.cuda_stand_in import build_stand_in
 
 from opval.checking.check import Checker
+from opval.engines.common.implementations import implementations
 from opval.engines.common.protocol import EngineOptions
 from opval.errors import EngineUnavailable
 from opval.known.lists import shipped_list
@@ -44,6 +45,15 @@ def test_every_path_gives_right_results(engine, driver):
     results = [check(engine, text) for text in CASES if text.startswith(f"{driver} ")]
     wrong = [r for r in results if r.status is not Status.PASSED]
     assert not [(r.task.text, r.skip_reason, r.failure) for r in wrong]
+
+
+def test_each_algorithm_can_be_chosen(engine, monkeypatch):
+    assert len(implementations(engine, parse_case(CONV))) == 3
+    assert check(engine, f"{CONV} impl=*_ALGO_GEMM").implementation.endswith(":FWD_ALGO_GEMM")
+    monkeypatch.setenv("STAND_IN_FAULT", "second_tile")
+    assert check(engine, GEMM).status is Status.PASSED
+    other = check(engine, f"{GEMM} skip_impl=tile0")
+    assert (other.implementation, other.status) == ("cublasLt:algo7:tile1", Status.FAILED)
 
 
 @pytest.mark.parametrize(
@@ -97,8 +107,8 @@ def test_an_older_card_skips_newer_instructions(library):
 @pytest.mark.parametrize(
     ("fault", "text", "kind", "reason"),
     [
-        ("declines", GEMM, Fault.ERROR, "documents plain f32"),
-        ("declines", POOL, Fault.ERROR, "documents plain f32"),
+        ("declines", GEMM, Fault.ERROR, "documents this case"),
+        ("declines", POOL, Fault.ERROR, "documents this case"),
         ("bad-param", f"{POOL} dtype=f16", Fault.ERROR, "CUDNN_STATUS_BAD_PARAM"),
         ("no-compiler", "where shape=8", Fault.ERROR, "COMPILATION: no compiler"),
         ("overrun", GEMM, Fault.OUT_OF_BOUNDS, "past the end of workspace"),

@@ -14,22 +14,23 @@ from opval.ops.common.case import parse_case
 @pytest.mark.parametrize(
     ("text", "verdict", "message"),
     [
-        ("matmul shape=4x4:4x4", LibraryError, "documents plain f32"),
-        ("eltwise shape=8 alg=relu", LibraryError, "documents plain f32"),
+        ("matmul shape=4x4:4x4", LibraryError, "documents this case"),
+        ("eltwise shape=8 alg=relu", LibraryError, "documents this case"),
         ("matmul shape=4x4:4x4 dtype=bf16", Unsupported, "no kernel for matmul bf16"),
         ("eltwise shape=2x4 alg=relu layout=ba", Unsupported, "no kernel for eltwise f32"),
     ],
 )
-def test_declining_plain_f32_is_a_fault_and_the_rest_a_skip(monkeypatch, text, verdict, message):
-    def decline(*_):
-        raise Unimplemented("no kernel")
+def test_declining_plain_f32_is_a_fault_and_the_rest_a_skip(text, verdict, message):
+    class Declining(engine.OneDnnEngine):
+        info = SimpleNamespace(name="onednn")
 
-    monkeypatch.setattr(engine, "Builder", decline)
-    without_library = SimpleNamespace(device=SimpleNamespace(is_gpu=True))
-    with (
-        pytest.raises(verdict, match=message),
-        engine.OneDnnEngine.prepare(without_library, parse_case(text)),
-    ):
+        def __init__(self):
+            pass
+
+        def build(self, *_):
+            raise Unimplemented("no kernel")
+
+    with pytest.raises(verdict, match=message), Declining().prepare(parse_case(text)):
         pass
 
 

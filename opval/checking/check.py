@@ -14,6 +14,7 @@ import numpy as np
 
 from opval.checking.arena import Arena, Placement, keep_freed_memory
 from opval.checking.stage import Stage, holds
+from opval.engines.common.implementations import picked, preparations, prepare_named
 from opval.engines.common.protocol import Engine, Kernel
 from opval.errors import BadInput, LibraryError, Unsupported
 from opval.judge.tally import Tally
@@ -21,12 +22,13 @@ from opval.numerics.arithmetic import IEEE
 from opval.numerics.codes import as_bits
 from opval.numerics.formats import Array
 from opval.ops.common.case import Case, parse_case
+from opval.ops.common.implementations import ImplFilter
 from opval.reference.common import overflow
 from opval.reference.common.cache import LruCache, trial_key
 from opval.reference.common.given import Given
 from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, draw_inputs
 from opval.registry import op_tests, references
-from opval.results import Failure, Fault, Fill, Result, Task
+from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Task
 lazy from opval.checking.snapshot import Snapshot
 
 _PLACEMENTS = {
@@ -58,9 +60,11 @@ class Checker:
         strict: bool = False,
         watch: Watch = lambda fill, implementation: nullcontext(),
         dump: str = "",
+        wanted: ImplFilter = ImplFilter(),  # noqa: B008
     ) -> None:
         self.engine, self.seed, self.strict, self.watch = engine, seed, strict, watch
         self.dump = dump  # a staging folder for the tensors of failures
+        self.wanted = wanted
         self.arena = Arena()
         self.answers: LruCache[_Answers] = LruCache(_SHARED_BYTES)
         keep_freed_memory()
@@ -93,9 +97,30 @@ class Checker:
             result.failures.append(Failure(Fault.MISMATCH, str(error) or f"failed: {line}"))
 
     def _check_case(self, case: Case, fills: Collection[Fill], result: Result) -> None:
+        engine, name = self.engine, result.task.impl
+        wanted = self.wanted.over(ImplFilter(case.impl, case.skip_impl))
+        with self.watch(None, ""):
+            if name == LIST_IMPLEMENTATIONS:
+                result.offered = tuple(picked(engine, case, wanted))
+                return
+            chosen = (
+                [prepare_named(engine, case, name)] if name else preparations(engine, case, wanted)
+            )
+        result.implementation = name
+        for preparation in chosen:
+            if not result.failures:
+                self._check_kernel(case, preparation, fills, result)
+
+    def _check_kernel(
+        self,
+        case: Case,
+        preparation: AbstractContextManager[Kernel],
+        fills: Collection[Fill],
+        result: Result,
+    ) -> None:
         with ExitStack() as prepared:
-            with self.watch(None, ""):
-                kernel = prepared.enter_context(self.engine.prepare(case))
+            with self.watch(None, result.task.impl):
+                kernel = prepared.enter_context(preparation)
             result.implementation = kernel.implementation
             arithmetic = IEEE if self.strict else kernel.arithmetic or self.engine.arithmetic(case)
             if case.overflow and kernel.probe is None:

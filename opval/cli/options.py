@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from opval.errors import BadInput
+from opval.ops.common.implementations import PATTERNS
 from opval.planning.settings import Settings
 from opval.workers.native import GivenSeconds
 
@@ -41,6 +43,15 @@ def _thread_counts(context: click.Context, option: click.Parameter, given: tuple
     kind: click.ParamType[Any] = click.IntRange(1, 1024)
     counts = (kind(item, option, context) for item in _items(given))
     return tuple(dict.fromkeys(counts)) or Settings.thread_counts
+
+
+def _patterns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    # A name is copied from a report, spaces and all, or a list is typed with them.
+    items = [item.strip().replace(" ", "?") for value in given for item in value.split(",")]
+    try:
+        return PATTERNS.parse(",".join(filter(None, items)) or "none")
+    except BadInput as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _absolute(context: click.Context, option: click.Parameter, paths: tuple[Path, ...]) -> Any:
@@ -100,6 +111,20 @@ settings_options = stacked(
         callback=lambda context, option, given: tuple(dict.fromkeys(_items(given))),
         metavar="all|NAME,...",
         help="Hold oneDNN to an instruction set, such as avx2. A list repeats the work with each.",
+    ),
+    click.option(
+        "--impl",
+        multiple=True,
+        callback=_patterns,
+        metavar="all|GLOB,...",
+        help="Run the library's first implementation with such a name, or each that takes a case.",
+    ),
+    click.option(
+        "--skip-impl",
+        multiple=True,
+        callback=_patterns,
+        metavar="GLOB,...",
+        help="Pass over implementations with such a name.",
     ),
     click.option(
         "--timeout",

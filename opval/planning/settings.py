@@ -6,6 +6,7 @@ from pathlib import Path
 
 from opval.engines.common.protocol import Engine, EngineOptions
 from opval.errors import BadInput
+from opval.ops.common.implementations import ImplFilter, pattern_for
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Task
 
@@ -25,6 +26,12 @@ class Settings:
     golden_dir: str = ""  # where a batch's input and golden files are, if not beside it
     dump: str = ""  # a folder for the tensors of the first failing cases
     plugins: tuple[str, ...] = ()
+    impl: tuple[str, ...] = ()  # names, globs or "all"
+    skip_impl: tuple[str, ...] = ()
+
+    @property
+    def wanted(self) -> ImplFilter:
+        return ImplFilter(self.impl, self.skip_impl)
 
     @property
     def threads(self) -> int:
@@ -65,6 +72,8 @@ class Settings:
             ("threads", own.threads > 1 and own.threads),
             ("timeout", self.timeout != Settings.timeout and f"{self.timeout:g}"),
             ("seed", self.seed),
+            ("impl", pattern_for(task.impl) or ",".join(self.impl)),
+            ("skip-impl", not task.impl and ",".join(self.skip_impl)),
             ("gtests", task.program and Path(task.program).parent),
             ("case" if task.driver else "test", task.text),
         ]

@@ -43,7 +43,7 @@ class ConsoleReport(Report):
         if not (self._verbose or is_early):
             return
         notes = filter(None, [task.name, result.skip_reason if not result.failures else ""])
-        self._line(f"  {_TAGS[status]} {task.text}" + "".join(f" ({note})" for note in notes))
+        self._line(f"  {_TAGS[status]} {task.label}" + "".join(f" ({note})" for note in notes))
         if result.failures:
             for line in bug_report(result, self._outcome):
                 self._line(f"    {line}")
@@ -74,7 +74,7 @@ class ConsoleReport(Report):
             "listed as known failures, but no longer failing",
             [f"{n:6} {name}" for name, n in outcome.no_longer_failing.items()],
         )
-        failed = [f"  {r.task.condition.label(r.task.text)}: {reason(r)}" for r in outcome.failed]
+        failed = [f"  {r.task.condition.label(r.task.label)}: {reason(r)}" for r in outcome.failed]
         self._list("failures", failed)
         if outcome.covered:
             self._line(f"covered: {', '.join(map(str, outcome.covered))}")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 
 from opval.report.text import reason
@@ -41,11 +42,19 @@ def change(old: Status | None, new: Status | None) -> Change:
     return Change.SAME if old is new else Change.FIXED
 
 
-def _by_text(run: SavedRun) -> dict[str, Result]:
-    """A case that ran in several groups counts by its worst result."""
+def _by_text(run: SavedRun, split: set[str]) -> dict[str, Result]:
+    """A case that ran in several groups counts by its worst result.
+
+    One that either run `split` by implementation goes by that too, where it has one.
+    """
     results: dict[str, Result] = {}
     for _, result in run.results:
-        other = results.setdefault(text := result.task.condition.label(result.task.text), result)
+        task = result.task
+        if task.text in split:
+            if result.status is Status.SKIPPED and not task.impl:
+                continue
+            task = replace(task, impl=task.impl or result.implementation)
+        other = results.setdefault(text := task.condition.label(task.label), result)
         if _WORST_LAST.index(result.status) > _WORST_LAST.index(other.status):
             results[text] = result
     return results
@@ -54,7 +63,8 @@ def _by_text(run: SavedRun) -> dict[str, Result]:
 class Diff:
     def __init__(self, old: SavedRun, new: SavedRun) -> None:
         self._runs = {"old": old, "new": new}
-        before, after = _by_text(old), _by_text(new)
+        split = {r.task.text for run in (old, new) for _, r in run.results if r.task.impl}
+        before, after = _by_text(old, split), _by_text(new, split)
         self._changes: defaultdict[Change, list[str]] = defaultdict(list)
         self._compared = 0
         for text in before | after:

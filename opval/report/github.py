@@ -28,7 +28,7 @@ class GitHubReport(Report):
         if why := shortfall(outcome):
             self._annotate("opval", [why, banner(outcome)])
         for result in failed[: _ANNOTATIONS - bool(why)]:
-            self._annotate(result.task.text, bug_report(result, outcome))
+            self._annotate(result.task.label, bug_report(result, outcome))
         if path := os.environ.get("GITHUB_STEP_SUMMARY"):
             try:
                 with Path(path).open("a", encoding="utf-8") as file:

@@ -24,7 +24,7 @@ class JUnitReport(Report):
         self._suite.append(self._properties)
 
     def add(self, group: Group, result: Result) -> None:
-        case = self._add_case(result.task.text, result.seconds)
+        case = self._add_case(result.task.label, result.seconds)
         if result.status is Status.PASSED:
             return
         # JUnit has no expected failure. As in pytest, a known one is a skip that says so.

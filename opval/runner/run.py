@@ -14,6 +14,7 @@ from opval.planning.settings import Settings
 from opval.planning.shard import Share
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Failure, Fault, Group, Result, Status, Task
+from opval.runner.implementations import split_by_implementation
 from opval.version import __version__
 from opval.workers.pool import InProcess, Pool
 
@@ -135,6 +136,7 @@ class Run:
         self.executor.cancel()
 
     def execute(self) -> None:
+        self._split(self.outcome.groups)
         self.start()
         self._check(self.outcome.groups)
         self.end()
@@ -144,6 +146,7 @@ class Run:
             report.start(self.outcome)
 
     def extend(self, groups: Sequence[Group]) -> None:
+        self._split(groups)
         self.outcome.groups += groups
         self._check(groups)
 
@@ -173,6 +176,10 @@ class Run:
             report.end(self.outcome)
         if self._loss:
             raise self._loss
+
+    def _split(self, groups: Sequence[Group]) -> None:
+        runnable = list(filter(self._can_run, groups))
+        split_by_implementation(runnable, self.outcome.settings, self._while_engine_lasts)
 
     def _check(self, groups: Sequence[Group]) -> None:
         tasks = [task for group in groups if self._can_run(group) for task in group.tasks]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, groupby, islice
 
 from opval.errors import BadInput
 from opval.results import EngineInfo, Group, Result
@@ -26,6 +26,7 @@ _MUST_AGREE: dict[str, Callable[[Header], object]] = {
     "library": lambda header: f"{header.product} {header.version}",
     "seed": lambda header: header.seed,
     "--threads": lambda header: ",".join(map(str, header.settings.thread_counts)),
+    "--impl or --skip-impl": lambda header: str(header.settings.wanted) or "neither",
     "--strict": lambda header: header.strict,
     "--fail-on-skip": lambda header: sorted(header.policy.fail_on_skip),
     "selection of cases": lambda header: _shard(header).selection,
@@ -37,12 +38,17 @@ class Merger:
         """Raises BadInput unless `runs` are all the shards of one run, each once and finished."""
         _check_shards(runs)
         self._runs = runs = sorted(runs, key=lambda run: _shard(run.header).index)
-        self._results = [result for run in runs for _, result in run.results]
-        self._results.sort(key=lambda result: result.task.position)
+        results = [result for run in runs for _, result in run.results]
+        results.sort(key=lambda result: result.task.position)
+        is_sharded = bool(runs[0].header.shard)
+        # Shards count cases, and a case has a result for each implementation with --impl=all.
+        by_position = groupby(results, lambda result: result.task.position)
+        self._cases = [[*same] for _, same in by_position] if is_sharded else [[r] for r in results]
         self._summaries = [run.summary for run in runs if run.summary]
         total = sum(size for _, size in self._summaries[0].groups)
-        positions = [result.task.position for result in self._results]
-        is_whole = not runs[0].header.shard or positions == list(range(len(positions)))
+        positions = [same[0].task.position for same in self._cases]
+        is_whole = not is_sharded or positions == list(range(len(positions)))
+        is_whole &= all(len({r.task.impl for r in same}) == len(same) for same in self._cases)
         if len(positions) != total or not is_whole or any(n < 0 for _, n in self._sizes):
             raise BadInput(f"the files do not hold each of the run's {total} results once")
 
@@ -51,10 +57,10 @@ class Merger:
         return self._summaries[0].groups
 
     def report(self, reports: Sequence[Report]) -> Outcome:
-        header, remaining = self._runs[0].header, iter(self._results)
+        header, remaining = self._runs[0].header, iter(self._cases)
         parts: list[tuple[Group, list[Result]]] = []
         for name, size in self._sizes:
-            results = list(islice(remaining, size))
+            results = list(chain.from_iterable(islice(remaining, size)))
             parts.append((Group(name, [result.task for result in results]), results))
         outcome = Outcome(header.settings, self._info(), [g for g, _ in parts], header.policy)
         outcome.opval_version = header.opval

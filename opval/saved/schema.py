@@ -98,6 +98,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
     seconds: float
     isa: str = ""
     threads: int = 0
+    impl: str = ""
     same_as: str = ""
     position: int | None = None
     bound_used: float | None = None
@@ -129,6 +130,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             seconds=round(result.seconds, 6),
             isa=task.condition.isa,
             threads=task.condition.threads,
+            impl=task.impl,
             same_as=result.same_as,
             position=task.position if is_shard else None,
             bound_used=float(f"{used:.4g}") if used is not None and isfinite(used) else None,
@@ -152,6 +154,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             program=self.program,
             position=self.position or 0,
             condition=Condition(isa=self.isa, threads=self.threads),
+            impl=self.impl,
         )
         return Result(
             task=task,

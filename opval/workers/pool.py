@@ -216,7 +216,9 @@ class InProcess:
 
     def run(self, tasks: Sequence[Task], resume: Resume) -> Iterator[tuple[int, Result]]:
         settings = self._settings
-        checker = Checker(self._engine, settings.seed, settings.strict, dump=settings.dump)
+        checker = Checker(
+            self._engine, settings.seed, settings.strict, dump=settings.dump, wanted=settings.wanted
+        )
         room = (self._settings.memory or usable_memory()) - WORKER_BYTES
         for position, task in enumerate(tasks):
             if self._is_cancelled:

@@ -43,13 +43,13 @@ def serve(connection: Connection, heartbeat: Heartbeat) -> None:
             heartbeat.note(False, fill, implementation)
 
     free_cores.set(heartbeat.cores)
-    checker = Checker(engine, settings.seed, settings.strict, watch, settings.dump)
+    checker = Checker(engine, settings.seed, settings.strict, watch, settings.dump, settings.wanted)
     gc.freeze()  # so that collections do not walk all that was imported
     flush_c_streams = ctypes.CDLL(None).fflush
     with closing(engine):
         while True:
-            for text, driver, program, fills in connection.recv():
-                task = Task(text, driver, program=program)
+            for text, driver, program, impl, fills in connection.recv():
+                task = Task(text, driver, program=program, impl=impl)
                 if program:
                     result = run_program(task, settings, engine.info)
                 else:

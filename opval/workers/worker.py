@@ -93,7 +93,7 @@ class Worker:
 
     def assign(self, jobs: list[Job]) -> None:
         self.jobs += jobs
-        self._send([(task.text, task.driver, task.program, fills) for _, task, fills in jobs])
+        self._send([(t.text, t.driver, t.program, t.impl, fills) for _, t, fills in jobs])
 
     def allow(self, cores: int) -> None:
         """From now on, it may spread the reference of a large case over so many."""

@@ -1,5 +1,5 @@
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,7 +9,14 @@ from opval.engines.ascend.device import VARIABLE, Device, device_index
 from opval.engines.ascend.launch import WORKSPACE, launch
 from opval.engines.ascend.plan import Plan
 from opval.engines.common.device import addresses
-from opval.engines.common.protocol import Engine, EngineOptions, Kernel, variables_set
+from opval.engines.common.library import Declined, LibraryEngine
+from opval.engines.common.protocol import (
+    Accepts,
+    EngineOptions,
+    Kernel,
+    NoneAccepted,
+    variables_set,
+)
 from opval.errors import EngineUnavailable, LibraryError, Unsupported
 from opval.numerics.arithmetic import IEEE, Arithmetic
 from opval.numerics.buffer import Buffer, byte_size
@@ -20,8 +27,6 @@ from opval.registry import Table
 from opval.results import EngineInfo
 
 _STEERING = (VARIABLE, "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH")
-# Keys that every driver honours, or that are the runner's business.
-_COMMON_KEYS = {"shape", "dtype", "layout", *Case.parameters()} - {"threads"}
 # An operator answers with these both for what it lacks and for a caller's mistake.
 _REFUSALS = (
     "ACLNN_ERR_PARAM_INVALID",
@@ -32,8 +37,6 @@ _REFUSALS = (
 
 
 class Driver(Protocol):
-    KEYS: tuple[str, ...]  # that it honours. A case that sets any other is skipped.
-
     def describe(self, case: Any, plan: Plan) -> None:
         """Add the case's calls to the plan."""
 
@@ -41,7 +44,10 @@ class Driver(Protocol):
 drivers: Table[Driver] = Table("Ascend driver", "opval.engines.ascend.drivers")
 
 
-class AscendEngine(Engine):
+class AscendEngine(LibraryEngine):
+    drivers = drivers
+    KEYS = "shape dtype layout overflow"
+
     def __init__(self, api: Api, options: EngineOptions) -> None:
         index = device_index(options.device)
         with ExitStack() as owner:
@@ -80,40 +86,38 @@ class AscendEngine(Engine):
         # Its kernels (ops-math, math/cast/op_kernel) saturate for some pairs, and not for others.
         return Arithmetic(casts_only_in_range=True)
 
-    @contextmanager
-    def prepare(self, case: Case) -> Iterator[Kernel]:
+    def documents(self, case: Case) -> bool:
+        return self._plan(case).is_promised
+
+    def build(self, case: Case, accepts: Accepts, owner: ExitStack) -> Kernel:
         plan, device = self._plan(case), self._device
-        with device.stream(case.overflow) as stream:
-            if size := self._rehearse(plan, stream):
-                plan.scratch[WORKSPACE] = size
-            has_inf = False
+        if not accepts(name := " + ".join(name for name, _ in plan.calls)):
+            raise NoneAccepted
+        stream = owner.enter_context(device.stream(case.overflow))
+        if size := self._rehearse(plan, stream):
+            plan.scratch[WORKSPACE] = size
+        has_inf = False
 
-            def run(buffers: Mapping[str, Buffer]) -> None:
-                nonlocal has_inf
-                with addresses(device, buffers) as at:
-                    if case.overflow == "saturate":
-                        device.api.aclrtResetOverflowStatus(stream)
-                    launch(device, stream, plan, at)
-                if case.overflow == "inf_nan":
-                    has_inf = bool(np.isinf(buffers["dst"].read()).any())
+        def run(buffers: Mapping[str, Buffer]) -> None:
+            nonlocal has_inf
+            with addresses(device, buffers) as at:
+                if case.overflow == "saturate":
+                    device.api.aclrtResetOverflowStatus(stream)
+                launch(device, stream, plan, at)
+            if case.overflow == "inf_nan":
+                has_inf = bool(np.isinf(buffers["dst"].read()).any())
 
-            def probe() -> bool:
-                # CANN documents the status for saturation only. Otherwise its own libraries
-                # look for Inf in the output.
-                return device.has_overflowed(stream) if case.overflow == "saturate" else has_inf
+        def probe() -> bool:
+            # CANN documents the status for saturation only. Otherwise its own libraries look for
+            # Inf in the output.
+            return device.has_overflowed(stream) if case.overflow == "saturate" else has_inf
 
-            name = " + ".join(name for name, _ in plan.calls)
-            yield Kernel(run, name, scratch=plan.scratch, probe=probe)
+        return Kernel(run, name, scratch=plan.scratch, probe=probe)
 
     def _plan(self, case: Case) -> Plan:
-        if case.driver not in drivers:
-            raise Unsupported(f"the ascend engine has no {case.driver}")
         driver, soc = drivers[case.driver], self._device.soc
         if case.texts.get("dir", "").startswith("bwd"):
             raise Unsupported("the ascend engine has no backward passes")
-        for key, parameter in case.parameters().items():
-            if case.texts[key] != parameter.default and key not in (*_COMMON_KEYS, *driver.KEYS):
-                raise Unsupported(f"the ascend engine's {case.driver} takes no {key}")
         plan = Plan(case, soc)
         if case.overflow == "saturate" and case.tensors["dst"].format is F32:
             raise Unsupported("Ascend documents saturation only for f16 and bf16")
@@ -140,6 +144,4 @@ class AscendEngine(Engine):
             except CallFailed as error:
                 if not (error.function.startswith("aclnn") and error.status in _REFUSALS):
                     raise
-                if plan.is_promised:
-                    raise LibraryError(f"CANN documents this case, but {error}") from None
-                raise Unsupported(str(error)) from None
+                raise Declined(str(error)) from None

@@ -2,12 +2,12 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-from opval.errors import EngineUnavailable
+from opval.errors import EngineUnavailable, Unsupported
 from opval.numerics.arithmetic import IEEE, Arithmetic
 from opval.numerics.layout import Layout
 from opval.ops.common.case import Case
@@ -64,6 +64,14 @@ class DeviceMemory(Protocol):
     def download(self, address: int, data: memoryview) -> None: ...
 
 
+# Asked about each implementation's name in turn, until it takes one.
+type Accepts = Callable[[str], bool]
+
+
+class NoneAccepted(Unsupported):
+    """The library has implementations of the case, and none of them was wanted."""
+
+
 class Engine(ABC):
     info: EngineInfo
     memory: DeviceMemory | None = None  # None: kernels work on host memory
@@ -71,6 +79,17 @@ class Engine(ABC):
     @abstractmethod
     def prepare(self, case: Case) -> AbstractContextManager[Kernel]:
         """Raises Unsupported if the library declines the case."""
+
+    @contextmanager
+    def prepare_first(self, case: Case, accepts: Accepts) -> Iterator[Kernel]:
+        """For `--impl`: the first implementation that is accepted, in the library's own order.
+
+        An engine overrides this if it has several for one case.
+        """
+        with self.prepare(case) as kernel:
+            if not accepts(kernel.implementation):
+                raise NoneAccepted
+            yield kernel
 
     def arithmetic(self, case: Case) -> Arithmetic:
         return IEEE

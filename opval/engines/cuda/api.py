@@ -7,7 +7,8 @@ from ctypes import c_char_p, c_double, c_float, c_int, c_int64, c_size_t, c_uint
 from dataclasses import dataclass
 from typing import Any
 
-from opval.errors import DeviceLost, LibraryError, Unsupported
+from opval.engines.common.library import Declined
+from opval.errors import DeviceLost, LibraryError
 
 # A signature has a letter for each argument. Each of these functions returns a status.
 TYPES: dict[str, Any] = {
@@ -57,6 +58,7 @@ CONSTANTS = {
     "CUBLASLT_EPILOGUE_BGRADB": 512,
     "CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE": 2,
     "CUBLASLT_ALGO_CONFIG_ID": 0,
+    "CUBLASLT_ALGO_CONFIG_TILE_ID": 1,
     "CUDNN_STATUS_NOT_SUPPORTED": 3000,
     **_run("CUDNN_STATUS_NOT_SUPPORTED_", 3001, "GRAPH_PATTERN SHAPE DATA_TYPE LAYOUT"),
     "CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH": 3007,
@@ -197,10 +199,6 @@ CUDNN = Interface(
     # Not those for a missing sub-library or a driver that is too old: they are broken installs.
     tuple(value for name, value in CONSTANTS.items() if name.startswith("CUDNN_STATUS")),
 )
-
-
-class Declined(Unsupported):
-    """A library's own answer that it has no kernel for a problem."""
 
 
 class Library:

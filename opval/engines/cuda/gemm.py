@@ -9,7 +9,9 @@ from itertools import product
 from math import gcd, prod
 from typing import Any
 
-from opval.engines.cuda.api import CONSTANTS, Declined, Heuristic
+from opval.engines.common.library import Declined
+from opval.engines.common.protocol import NoneAccepted
+from opval.engines.cuda.api import CONSTANTS, Heuristic
 from opval.engines.cuda.plan import At, Plan, require, split_sum
 from opval.engines.cuda.program import Program, constant
 from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F16, F32, S8, S32, Format
@@ -34,6 +36,7 @@ _ACTIVATIONS: dict[tuple[PostOp, ...], list[str]] = {
     (Function("gelu_tanh"),): ["GELU"],
 }
 _WORKSPACE_BYTES = 2**25  # what NVIDIA recommends for Hopper
+_MOST_ALGORITHMS = 32
 _ALIGNMENT = 256  # of every buffer on the card
 
 type Axis = tuple[int, Shape]  # a size, and each tensor's stride
@@ -198,7 +201,7 @@ class Gemm:
         return layout
 
     def _choose(self, layouts: Sequence[int], alignments: Sequence[int]) -> Heuristic:
-        """The algorithm that the library would take for an application."""
+        """The first accepted algorithm, in the order in which the library ranks them."""
         blas, wishes = self._blas, self._create("MatmulPreference")
         wish = partial(self._set_attribute, "MatmulPreference", wishes, "MATMUL_PREF")
         wish("MAX_WORKSPACE_BYTES", c_uint64(_WORKSPACE_BYTES))
@@ -206,14 +209,26 @@ class Gemm:
         wish("REDUCTION_SCHEME_MASK", c_int(CONSTANTS["CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE"]))
         for letter, alignment in zip("ABCD", [*alignments, alignments[2]], strict=True):
             wish(f"MIN_ALIGNMENT_{letter}_BYTES", c_int(alignment))
-        choice, handle, number = Heuristic(), self._plan.device.blas_handle, c_int()
-        query = handle, self._operation, *layouts, wishes, 1, byref(choice)
-        if not blas.ask("cublasLtMatmulAlgoGetHeuristic", *query):
-            raise Declined("cuBLASLt has no algorithm")
-        query = choice.algo, CONSTANTS["CUBLASLT_ALGO_CONFIG_ID"], byref(number), 4
-        blas.ask("cublasLtMatmulAlgoConfigGetAttribute", *query, kind=c_size_t)
-        self._plan.implementation = f"cublasLt:algo{number.value}"
-        return choice
+        query = self._plan.device.blas_handle, self._operation, *layouts, wishes
+        # An application asks for one. The others are asked for only if that one will not do.
+        for count in (1, _MOST_ALGORITHMS):
+            choices = (Heuristic * count)()
+            if not (found := blas.ask("cublasLtMatmulAlgoGetHeuristic", *query, count, choices)):
+                raise Declined("cuBLASLt has no algorithm")
+            for choice in choices[:found]:
+                if not choice.state and self._plan.accepts(name := self._name(choice)):
+                    self._plan.implementation = name
+                    return choice
+        raise NoneAccepted
+
+    def _name(self, choice: Heuristic) -> str:
+        def setting(name: str) -> int:
+            value = c_int()
+            query = choice.algo, CONSTANTS[f"CUBLASLT_ALGO_CONFIG_{name}"], byref(value), 4
+            self._blas.ask("cublasLtMatmulAlgoConfigGetAttribute", *query, kind=c_size_t)
+            return value.value
+
+        return f"cublasLt:algo{setting('ID')}:tile{setting('TILE_ID')}"
 
 
 def _type(format: Format) -> int:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from opval.engines.common.device import addresses
-from opval.engines.common.protocol import Kernel
+from opval.engines.common.protocol import Accepts, Kernel
 from opval.engines.cuda.device import Device
 from opval.errors import Unsupported
 from opval.numerics.buffer import Buffer, byte_size
@@ -45,8 +45,9 @@ def broadcasting_strides(layout: Layout) -> Shape:
 
 
 class Plan:
-    def __init__(self, device: Device, case: Case, owner: ExitStack) -> None:
+    def __init__(self, device: Device, case: Case, owner: ExitStack, accepts: Accepts) -> None:
         self.device, self.case, self.owner = device, case, owner
+        self.accepts = accepts
         self.tensors = dict(case.tensors)
         self.steps: list[Callable[[Addresses], object]] = []
         self.implementation = ""

@@ -6,6 +6,7 @@ from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t
 from functools import cached_property
 from typing import Any
 
+from opval.engines.common.library import Declined
 from opval.errors import LibraryError, Unsupported
 
 Handle = c_void_p
@@ -35,6 +36,7 @@ def _run(prefix: str, first: int, names: str) -> dict[str, int]:
 # By their names in the headers, less `dnnl_` or `DNNL_`.
 CONSTANTS: dict[str, int] = {
     "unimplemented": 3,
+    "last_impl_reached": 4,
     "cpu": 1,
     "gpu": 2,
     "stream_in_order": 1,
@@ -176,6 +178,7 @@ CHECKED: dict[str, list[Any]] = {
     "primitive_attr_set_rnn_weights_projection_qparams": [Handle, c_int64, c_int, c_void_p],
     "primitive_attr_set_post_ops": [Handle, Handle],
     "primitive_attr_destroy": [Handle],
+    "primitive_desc_next_impl": [Handle],
     "primitive_desc_query": [Handle, c_int, c_int, c_void_p],
     "primitive_desc_destroy": [Handle],
     "primitive_create": [Out, Handle],
@@ -262,7 +265,7 @@ PLAIN: dict[str, list[Any]] = {
 }
 
 
-class Unimplemented(Unsupported):
+class Unimplemented(Declined):
     """oneDNN knows of such problems, but has no kernel for this one."""
 
 
@@ -297,6 +300,8 @@ class Api:
 
     def _check(self, status: int, function: Any, arguments: Any) -> int:
         if status == 0:
+            return status
+        if status == CONSTANTS["last_impl_reached"] and function.__name__.endswith("next_impl"):
             return status
         # Only while a problem is being described does this mean "not for this case".
         describing = "_primitive_desc_create" in function.__name__

@@ -1,21 +1,18 @@
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Protocol
 
-from opval.engines.common.protocol import Engine, EngineOptions, Kernel, variables_set
-from opval.engines.onednn.api import CONSTANTS, Api, Handle, Unimplemented
+from opval.engines.common.library import LibraryEngine
+from opval.engines.common.protocol import Accepts, EngineOptions, Kernel, variables_set
+from opval.engines.onednn.api import CONSTANTS, Api, Handle
 from opval.engines.onednn.arithmetic import declared_arithmetic
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.device import Device
+from opval.engines.onednn.implementations import advance
 from opval.engines.onednn.isa import LEVELS
 from opval.engines.onednn.primitive import Primitive
 from opval.engines.onednn.threads import thread_count
-from opval.errors import LibraryError, Unsupported
 from opval.numerics.arithmetic import Arithmetic
-from opval.numerics.formats import F32
-from opval.numerics.layout import ANY, ROW_MAJOR
-from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Case
 from opval.registry import Table
 from opval.results import EngineInfo
@@ -31,7 +28,10 @@ class Driver(Protocol):
 drivers: Table[Driver] = Table("oneDNN driver", "opval.engines.onednn.drivers")
 
 
-class OneDnnEngine(Engine):
+class OneDnnEngine(LibraryEngine):
+    drivers = drivers
+    KEYS = "shape dtype layout dir inplace post_ops scales zero_points threads"
+
     def __init__(self, api: Api, options: EngineOptions) -> None:
         self._api, self._threads, self._owner = api, options.threads, ExitStack()
         self.device = device = Device(api, options.device, self._owner)
@@ -57,30 +57,11 @@ class OneDnnEngine(Engine):
     def arithmetic(self, case: Case) -> Arithmetic:
         return declared_arithmetic(case, self.info.isa)
 
-    @contextmanager
-    def prepare(self, case: Case) -> Iterator[Kernel]:
-        if case.driver not in drivers:
-            raise Unsupported(f"the onednn engine has no {case.driver}")
-        with ExitStack() as owner:
-            if not self.device.is_gpu:
-                owner.enter_context(thread_count(self._api, case.threads or self._threads))
-            try:
-                build = Builder(self.device, case, drivers[case.driver].describe, owner)
-            except Unsupported as error:
-                if isinstance(error, Unimplemented) and _is_promised(case):
-                    raise LibraryError(f"{error}, though oneDNN documents plain f32") from None
-                raise Unsupported(f"{error} for {case.driver} {case.texts['dtype']}") from None
-            kernel = Primitive(self.device, self.memory, build, owner).kernel()
-            arithmetic = declared_arithmetic(case, self.info.isa, kernel.implementation)
-            yield replace(kernel, arithmetic=arithmetic)
-
-
-def _is_promised(case: Case) -> bool:
-    """Whether every build must run it, so that declining it is a fault, ours or the library's."""
-    if isinstance(case, FusedCase) and (case.post_ops or case.quantities):
-        return False
-    if case.texts.get("saturate") == "true":
-        return False
-    if case.texts.get("runtime", "0") != "0" or not all(t.size for t in case.tensors.values()):
-        return False
-    return all(t.format is F32 and t.tag in (ANY, ROW_MAJOR) for t in case.tensors.values())
+    def build(self, case: Case, accepts: Accepts, owner: ExitStack) -> Kernel:
+        if not self.device.is_gpu:
+            owner.enter_context(thread_count(self._api, case.threads or self._threads))
+        build = Builder(self.device, case, drivers[case.driver].describe, owner)
+        advance(self._api, build.descriptor, accepts)
+        kernel = Primitive(self.device, self.memory, build, owner).kernel()
+        arithmetic = declared_arithmetic(case, self.info.isa, kernel.implementation)
+        return replace(kernel, arithmetic=arithmetic)

@@ -1,6 +1,5 @@
 """A described case, turned into a kernel that runs on opval's buffers."""
 
-import ctypes
 from collections.abc import Mapping
 from contextlib import ExitStack
 
@@ -10,6 +9,7 @@ from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.chosen import proven_layout
 from opval.engines.onednn.device import Device
+from opval.engines.onednn.implementations import name_of
 from opval.engines.onednn.step import Place, Step
 from opval.numerics.buffer import Buffer
 from opval.numerics.layout import Layout
@@ -32,10 +32,8 @@ class Primitive:
         if build.forward and self._size(self._chosen(build, CONSTANTS["ARG_WORKSPACE"])):
             self._add_step(build.forward, "forward ")
         self._add_step(build, "")
-        name = ctypes.c_char_p()
-        query = CONSTANTS["query_impl_info_str"]
-        self._api.primitive_desc_query(build.descriptor, query, 0, ctypes.byref(name))
-        return Kernel(self._run, (name.value or b"").decode(), self._layouts, self._scratch)
+        name = name_of(self._api, build.descriptor)
+        return Kernel(self._run, name, self._layouts, self._scratch)
 
     def _add_step(self, build: Builder, prefix: str) -> None:
         """A step with a `prefix` is not under test, and writes only to scratch memory."""

@@ -1,12 +1,19 @@
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from opval.engines.common.protocol import Engine, EngineOptions, Kernel, variables_set
+from opval.engines.common.library import Declined, LibraryEngine
+from opval.engines.common.protocol import (
+    Accepts,
+    EngineOptions,
+    Kernel,
+    NoneAccepted,
+    variables_set,
+)
 from opval.engines.torch.arithmetic import declared_arithmetic, with_onednn
-from opval.engines.torch.attention import only
+from opval.engines.torch.attention import BACK_ENDS, only
 from opval.engines.torch.call import Call, blanks
 from opval.engines.torch.device import (
     Memory,
@@ -44,7 +51,9 @@ class Driver(Protocol):
 drivers: Table[Driver] = Table("PyTorch driver", "opval.engines.torch.drivers")
 
 
-class TorchEngine(Engine):
+class TorchEngine(LibraryEngine):
+    drivers = drivers
+    KEYS = "shape dtype layout dir inplace post_ops scales zero_points threads"
     memory: Memory | None
 
     def __init__(self, options: EngineOptions) -> None:
@@ -72,10 +81,20 @@ class TorchEngine(Engine):
     def arithmetic(self, case: Case) -> Arithmetic:
         return declared_arithmetic(case, self._device.type)
 
-    @contextmanager
-    def prepare(self, case: Case, back_end: str = "") -> Iterator[Kernel]:
-        if case.driver not in drivers:
-            raise Unsupported(f"the torch engine has no {case.driver}")
+    def documents(self, case: Case) -> bool:
+        return self._device.type in ("cpu", "cuda") and super().documents(case)
+
+    def build(self, case: Case, accepts: Accepts, owner: ExitStack) -> Kernel:
+        if accepts((default := self._kernel(case)).implementation):
+            return default
+        if BACK_ENDS.keys() & default.implementation.split(", "):
+            for back_end in BACK_ENDS:
+                with suppress(Unsupported):
+                    if accepts((kernel := self._kernel(case, back_end)).implementation):
+                        return kernel
+        raise NoneAccepted
+
+    def _kernel(self, case: Case, back_end: str = "") -> Kernel:
         torch.set_num_threads(case.threads or self._threads)
         set_math_mode(case.texts.get("fpmath", "strict"))
 
@@ -89,9 +108,7 @@ class TorchEngine(Engine):
         if ran := "+".join(kernels):
             call.kernels.append(f"oneDNN {ran}")
             arithmetic = with_onednn(arithmetic, call, ran)
-        implementation = call.describe()
-        del call  # with its tensors, which may be large
-        yield Kernel(run, implementation, arithmetic=arithmetic)
+        return Kernel(run, call.describe(), arithmetic=arithmetic)
 
     def _rehearse(self, case: Case) -> Call:
         """PyTorch tells what it lacks only when it is called, so call it on zeros."""
@@ -101,7 +118,7 @@ class TorchEngine(Engine):
         except NotImplementedError as error:
             if not self._is_refusal(case, str(error)):
                 raise
-            raise Unsupported(f"PyTorch: {str(error).splitlines()[0][:160]}") from None
+            raise Declined(f"PyTorch: {str(error).splitlines()[0][:160]}") from None
 
     def _is_refusal(self, case: Case, message: str) -> bool:
         """Whether it is about the case or the device. Anything else may be our own mistake."""

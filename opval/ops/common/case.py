@@ -11,6 +11,7 @@ from opval.errors import BadInput, unknown
 from opval.numerics.formats import BOOL, U32, Format
 from opval.numerics.layout import ROW_MAJOR, Layout, Shape, Tag
 from opval.ops.common.files import FILES, REAL, Files, by_role
+from opval.ops.common.implementations import PATTERNS
 from opval.ops.common.overflow import MODES, check_overflow
 from opval.ops.common.text import Codec, one_of, optional, show_shape, whole_number
 from opval.registry import drivers
@@ -91,6 +92,9 @@ class Case:
     # The engine's mode for results beyond the largest float. With one, its probe is checked too.
     overflow: str | None = param(optional(one_of("overflow mode", MODES)), "none")
     fill: str | None = param(optional(one_of("fill", list(Fill))), "none")  # the only one to run
+    # The library's implementations to choose from, and to pass over.
+    impl: tuple[str, ...] = param(PATTERNS, "none")
+    skip_impl: tuple[str, ...] = param(PATTERNS, "none")
     # Files in place of the fills; and in place of the reference, with their tolerance.
     inputs: Files = param(FILES, "none")
     golden: Files = param(FILES, "none")
@@ -114,7 +118,7 @@ class Case:
                     "f32 arithmetic; cast and where take every type"
                 )
         if self.overflow:
-            check_overflow(self.driver, self._given(), [t.format for t in self.tensors.values()])
+            check_overflow(self.driver, self.given, [t.format for t in self.tensors.values()])
         if (self.rtol or self.atol or self.ulp) and not self.golden:
             raise BadInput(
                 "rtol, atol and ulp are for golden files; the reference sets its own bounds"
@@ -157,9 +161,11 @@ class Case:
     @cached_property
     def texts(self) -> dict[str, str]:
         """Each parameter's canonical text, defaults included."""
-        return self._default_texts() | self._given()
+        return self._default_texts() | self.given
 
-    def _given(self) -> dict[str, str]:
+    @property
+    def given(self) -> dict[str, str]:
+        """The texts of the parameters that are not at their defaults."""
         values = self.__dict__
         return {
             key: text
@@ -169,7 +175,7 @@ class Case:
         }
 
     def __str__(self) -> str:
-        return " ".join([self.driver, *map("=".join, self._given().items())])
+        return " ".join([self.driver, *map("=".join, self.given.items())])
 
     @classmethod
     @cache

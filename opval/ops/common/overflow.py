@@ -6,7 +6,8 @@ from opval.errors import BadInput
 from opval.numerics.formats import BF16, F16, F32, Format
 
 MODES = ("saturate", "inf_nan")
-_KEYS = {"isa", "overflow", "shape", "dtype", "layout", "threads", "alg", "tile", "fill", "inputs"}
+_KEYS = {"overflow", "shape", "dtype", "layout", "alg", "tile", "fill", "inputs"}
+_KEYS |= {"threads", "isa", "impl", "skip_impl"}
 
 
 def check_overflow(driver: str, given: Mapping[str, str], formats: list[Format]) -> None:

@@ -33,18 +33,22 @@ API cublasLtMatmulPreferenceCreate(Attributes **out) { return create(out); }
 OBJECT(MatmulDesc) OBJECT(MatrixLayout) OBJECT(MatmulPreference)
 
 API cublasLtMatmulAlgoGetHeuristic(int *, Description op, Description a, Description b, Description,
-                                   Description d, Description wishes, int, Bits *result, int *count) {
+                                   Description d, Description wishes, int wanted, Bits *result, int *count) {
   bool ta = op[TRANSA], tb = op[TRANSB];
   if (a[ta ? COLS : ROWS] != d[ROWS] || b[tb ? ROWS : COLS] != d[COLS] ||
       a[ta ? ROWS : COLS] != b[tb ? COLS : ROWS] || a[BATCHES] != d[BATCHES] ||
       b[BATCHES] != d[BATCHES] || wishes[1] < WORKSPACE)
     return INVALID_VALUE;
   if (a[TYPE] >= 28 && (!ta || tb)) return NOT_SUPPORTED;  // FP8 needs "TN"
-  result[0] = 7, result[1] = wishes[5], result[2] = wishes[6], result[3] = wishes[8];
-  return result[8] = WORKSPACE, *count = !has_fault("declines"), 0;
+  *count = has_fault("declines") ? 0 : wanted > 1 ? 2 : 1;
+  for (int tile = 0; tile < *count; ++tile, result += 12) {
+    result[0] = 7, result[1] = wishes[5], result[2] = wishes[6], result[3] = wishes[8];
+    result[4] = tile, result[8] = WORKSPACE;
+  }
+  return 0;
 }
-API cublasLtMatmulAlgoConfigGetAttribute(Bits *algo, int, int *value, size_t, size_t *written) {
-  return *value = algo[0], *written = 4, 0;
+API cublasLtMatmulAlgoConfigGetAttribute(Bits *algo, int key, int *value, size_t, size_t *written) {
+  return *value = algo[key ? 4 : 0], *written = 4, 0;
 }
 
 static Type blas_type(int code) {
@@ -101,6 +105,7 @@ API cublasLtMatmul(int *, Description op, void *alpha, void *A, Description a, v
         if (epilogue & 4) x += load(bias, i, bias_type);
         if (epilogue & 2) x = fmax(x, 0);
         if (epilogue & 32) x *= 0.5 + 0.5 * tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x));
+        if (algo[4] && has_fault("second_tile")) x = 0;
         store(D, at(d, i, j), result, x);
       }
   }

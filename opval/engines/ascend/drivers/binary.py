@@ -3,7 +3,7 @@ from opval.numerics.formats import S8, S16, S32, U8
 from opval.ops.binary import ROLES, Binary
 from opval.ops.common.functions import COMPARISONS
 
-KEYS = ("alg",)
+KEYS = "alg"
 _EXACT = {"max": "Maximum", "min": "Minimum"} | {n: f"{n.title()}Tensor" for n in COMPARISONS}
 
 

@@ -3,7 +3,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import F32
 from opval.ops.bnorm import BatchNorm
 
-KEYS = ("dir", "eps", "flags")
+KEYS = "dir eps flags"
 _MOMENTUM = 0.1  # of running statistics, which are never both given and updated
 
 

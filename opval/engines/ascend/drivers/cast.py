@@ -7,7 +7,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import BOOL, FORMATS, U8
 from opval.ops.cast import Cast
 
-KEYS = ("rounding", "saturate", "tile")  # the library chooses its own tiles
+KEYS = "rounding saturate tile"  # the library chooses its own tiles
 _ROUNDERS = {"rint": "Round", "floor": "Floor", "ceil": "Ceil", "trunc": "Trunc"}
 _TIES_AWAY = 4
 

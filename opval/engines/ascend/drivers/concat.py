@@ -2,7 +2,7 @@ from opval.engines.ascend.plan import FLOATS, Plan
 from opval.numerics.formats import S8, S16, S32, U8
 from opval.ops.concat import Concat
 
-KEYS = ("axis",)
+KEYS = "axis"
 
 
 def describe(case: Concat, plan: Plan) -> None:

@@ -4,7 +4,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import F32
 from opval.ops.conv import Conv
 
-KEYS = ("alg", "bias", "dilation", "dir", "groups", "pad", "pad_end", "stride")
+KEYS = "alg bias dilation dir groups pad pad_end stride"
 
 
 def _without_group_axis(wei: View) -> View:

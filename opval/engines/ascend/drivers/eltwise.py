@@ -3,7 +3,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import S8, S32
 from opval.ops.eltwise import Eltwise
 
-KEYS = ("alg", "dir")
+KEYS = "alg dir"
 # By the function's text, so only with its default numbers. aclnnGelu is the tanh form.
 _PLAIN = {"logistic": "Sigmoid", "swish": "Silu", "gelu_tanh": "Gelu"} | {
     name: name.title() for name in ("abs", "exp", "log", "mish", "relu", "round", "sqrt", "tanh")

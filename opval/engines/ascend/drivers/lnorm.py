@@ -3,7 +3,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import F32
 from opval.ops.lnorm import LayerNorm
 
-KEYS = ("dir", "eps", "flags", "param_dtype")
+KEYS = "dir eps flags param_dtype"
 
 
 def describe(case: LayerNorm, plan: Plan) -> None:

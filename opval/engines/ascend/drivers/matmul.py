@@ -2,8 +2,6 @@ from opval.engines.ascend.api import KEEP_DTYPE
 from opval.engines.ascend.plan import Plan
 from opval.ops.matmul import Matmul
 
-KEYS = ()
-
 
 def describe(case: Matmul, plan: Plan) -> None:
     plan.require_one_type()

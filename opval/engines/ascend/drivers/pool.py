@@ -4,7 +4,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import BF16
 from opval.ops.pool import Pool
 
-KEYS = ("alg", "dir", "kernel", "pad", "stride")
+KEYS = "alg dir kernel pad stride"
 
 
 def _as_image(view: View) -> View:

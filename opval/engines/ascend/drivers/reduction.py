@@ -3,7 +3,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import S8, S16, S32, U8
 from opval.ops.reduction import Reduction
 
-KEYS = ("alg",)
+KEYS = "alg"
 _EXTREMES = {"max": "Amax", "min": "Amin"}
 _OPERATORS = {"sum": "ReduceSum", "mean": "Mean"} | _EXTREMES
 

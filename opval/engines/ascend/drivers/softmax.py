@@ -1,7 +1,7 @@
 from opval.engines.ascend.plan import Plan
 from opval.ops.softmax import Softmax
 
-KEYS = ("alg", "axis", "dir")
+KEYS = "alg axis dir"
 
 
 def describe(case: Softmax, plan: Plan) -> None:

@@ -4,7 +4,7 @@ from opval.engines.ascend.plan import BYTE_FLOATS, Plan
 from opval.numerics.formats import FORMATS, U8
 from opval.ops.where import Where
 
-KEYS = ("cond", "sources")
+KEYS = "cond sources"
 
 
 def describe(case: Where, plan: Plan) -> None:

@@ -1,6 +1,8 @@
 from ctypes import byref, c_float, c_size_t
 
-from opval.engines.cuda.api import CONSTANTS, Declined
+from opval.engines.common.library import Declined
+from opval.engines.common.protocol import NoneAccepted
+from opval.engines.cuda.api import CONSTANTS
 from opval.engines.cuda.dnn import ONE, ZERO, Dnn, geometry, integers, is_same, planar
 from opval.engines.cuda.plan import At, Plan, require, split_sum
 from opval.numerics.formats import F32
@@ -54,21 +56,13 @@ def describe(case: Conv, plan: Plan) -> None:
     )
     convolution = _convolution(case, dnn)
     query = plan.device.dnn_handle, first[0], second[0], convolution, result[0]
-    for name in algorithms:
-        algorithm = CONSTANTS[f"CUDNN_CONVOLUTION_{family}{name}"]
-        try:
-            function = f"cudnnGetConvolution{way}WorkspaceSize"
-            size = dnn.library.ask(function, *query, algorithm, kind=c_size_t)
-            break
-        except Declined:
-            if name == algorithms[-1]:
-                raise
+    name, algorithm, size = _choose(dnn, way, [family + each for each in algorithms], query)
     dnn.call(
         f"cudnnConvolution{way}",
         *(ONE, *first, *second, convolution, algorithm, plan.workspace(size), size),
         *(byref(c_float(beta)), *result),
     )
-    plan.implementation += f":{family}{name}"
+    plan.implementation += f":{name}"
     if "bias" in case.tensors:
         dnn.call("cudnnAddTensor", ONE, *dnn.operand("bias"), ONE, *result)
     if "diff_bias" in case.tensors:
@@ -76,6 +70,24 @@ def describe(case: Conv, plan: Plan) -> None:
         dnn.call("cudnnConvolutionBackwardBias", ONE, *gradient, ZERO, *total)
     if steps:
         dnn.relu(result)
+
+
+def _choose(dnn: Dnn, way: str, names: list[str], query: tuple[int, ...]) -> tuple[str, int, int]:
+    """An algorithm's name and number, and the size of its workspace."""
+    is_offered = False
+    for name in names:
+        algorithm = CONSTANTS[f"CUDNN_CONVOLUTION_{name}"]
+        try:
+            function = f"cudnnGetConvolution{way}WorkspaceSize"
+            size = dnn.library.ask(function, *query, algorithm, kind=c_size_t)
+        except Declined:
+            if name == names[-1] and not is_offered:
+                raise
+            continue
+        if dnn.plan.accepts(f"cudnnConvolution{way}:{name}"):
+            return name, algorithm, size
+        is_offered = True
+    raise NoneAccepted
 
 
 def _filter(case: Conv, dnn: Dnn, role: str) -> tuple[int, At]:

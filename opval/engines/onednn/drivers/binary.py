@@ -2,6 +2,8 @@ from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.builder import Builder
 from opval.ops.binary import Binary
 
+KEYS = "alg"
+
 
 def describe(case: Binary, build: Builder) -> Handle:
     return build.primitive_descriptor(

@@ -1,3 +1,5 @@
 from opval.engines.onednn.norms import describe
 
-__all__ = ["describe"]
+KEYS = "eps flags"
+
+__all__ = ["KEYS", "describe"]

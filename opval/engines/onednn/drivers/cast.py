@@ -6,6 +6,8 @@ from opval.errors import Unsupported
 from opval.numerics.formats import E8M0
 from opval.ops.cast import Cast
 
+KEYS = "rounding saturate tile"  # the library chooses its own tiles
+
 
 def describe(case: Cast, build: Builder) -> Handle:
     target = case.dtype[1]

@@ -2,6 +2,8 @@ from opval.engines.onednn.api import Handle
 from opval.engines.onednn.builder import Builder
 from opval.ops.concat import Concat
 
+KEYS = "axis"
+
 
 def describe(case: Concat, build: Builder) -> Handle:
     sources = build.sources(case.sources)

@@ -1,3 +1,3 @@
-from opval.engines.onednn.drivers.conv import describe
+from opval.engines.onednn.drivers.conv import KEYS, describe
 
-__all__ = ["describe"]
+__all__ = ["KEYS", "describe"]

@@ -5,6 +5,8 @@ from opval.errors import Unsupported
 from opval.numerics.formats import F32
 from opval.ops.eltwise import Eltwise
 
+KEYS = "alg use_dst"
+
 
 def describe(case: Eltwise, build: Builder) -> Handle:
     function, format = case.alg, case.dtype[0]

@@ -3,6 +3,8 @@ from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.passes import describe_pair
 from opval.ops.lrn import Lrn
 
+KEYS = "alg alpha beta k size"
+
 
 def describe(case: Lrn, build: Builder) -> Handle:
     algorithm = CONSTANTS["lrn_across_channels" if case.alg == "across" else "lrn_within_channel"]

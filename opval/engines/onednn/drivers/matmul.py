@@ -4,6 +4,8 @@ from opval.errors import Unsupported
 from opval.numerics.layout import ANY
 from opval.ops.matmul import Matmul
 
+KEYS = "bias bias_mask fpmath runtime"
+
 
 def describe(case: Matmul, build: Builder) -> Handle:
     # oneDNN calls this invalid rather than unimplemented (matmul.cpp in its source).

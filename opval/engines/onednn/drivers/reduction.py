@@ -3,6 +3,8 @@ from opval.engines.onednn.builder import Builder
 from opval.errors import Unsupported
 from opval.ops.reduction import NORMS, Reduction
 
+KEYS = "alg eps p"
+
 
 def describe(case: Reduction, build: Builder) -> Handle:
     # oneDNN calls this invalid rather than unimplemented (reduction_desc_init in its source).

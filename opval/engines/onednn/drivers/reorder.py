@@ -3,6 +3,8 @@ from opval.engines.onednn.builder import Builder
 from opval.errors import Unsupported
 from opval.ops.reorder import Reorder
 
+KEYS = "runtime"
+
 
 def describe(case: Reorder, build: Builder) -> Handle:
     # oneDNN calls this invalid rather than unimplemented (reorder.cpp in its source).

@@ -3,6 +3,8 @@ from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.passes import describe_pair
 from opval.ops.softmax import Softmax
 
+KEYS = "alg axis relaxed"
+
 
 def describe(case: Softmax, build: Builder) -> Handle:
     algorithm = CONSTANTS["softmax_accurate" if case.alg == "softmax" else "softmax_log"]

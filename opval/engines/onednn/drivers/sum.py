@@ -4,6 +4,8 @@ from opval.engines.onednn.api import Handle
 from opval.engines.onednn.builder import Builder
 from opval.ops.sum import WeightedSum
 
+KEYS = "weights"
+
 
 def describe(case: WeightedSum, build: Builder) -> Handle:
     sources, weights = build.sources(case.sources), (c_float * len(case.weights))(*case.weights)

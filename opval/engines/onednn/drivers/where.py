@@ -4,6 +4,8 @@ from opval.errors import Unsupported
 from opval.numerics.formats import S8
 from opval.ops.where import Where
 
+KEYS = "cond sources"
+
 
 def describe(case: Where, build: Builder) -> Handle:
     if build.version < (3, 7):

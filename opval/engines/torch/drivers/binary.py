@@ -4,6 +4,8 @@ from opval.engines.torch.functions import OPERATORS
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.binary import Binary
 
+KEYS = "alg"
+
 
 def forward(case: Binary, call: Call) -> Tensor:
     if not (case.alg == "div" or case.scales or any(f.is_float for f in case.dtype[:2])):

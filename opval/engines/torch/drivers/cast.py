@@ -6,6 +6,8 @@ from opval.errors import Unsupported
 from opval.numerics.formats import FORMATS
 from opval.ops.cast import Cast
 
+KEYS = "rounding saturate tile"
+
 _TO_WHOLE = {"rint": torch.round, "floor": torch.floor, "ceil": torch.ceil, "trunc": torch.trunc}
 
 

@@ -3,6 +3,8 @@ from opval.engines.torch.epilogue import scaled
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.concat import Concat
 
+KEYS = "axis"
+
 
 def forward(case: Concat, call: Call) -> Tensor:
     call.keep_type()

@@ -5,6 +5,8 @@ from opval.engines.torch.windows import padded
 from opval.errors import Unsupported
 from opval.ops.conv import Conv
 
+KEYS = "alg bias dilation fpmath groups pad pad_end stride"
+
 
 def forward(case: Conv, call: Call) -> Tensor:
     if 0 in (*case.shape[0][1:], *case.shape[1]):

@@ -1,3 +1,3 @@
-from opval.engines.torch.drivers.conv import forward
+from opval.engines.torch.drivers.conv import KEYS, forward
 
-__all__ = ["forward"]
+__all__ = ["KEYS", "forward"]

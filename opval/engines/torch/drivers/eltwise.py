@@ -3,6 +3,8 @@ from opval.engines.torch.functions import apply, operator_of
 from opval.engines.torch.library import Tensor, functional, torch
 from opval.ops.eltwise import Eltwise
 
+KEYS = "alg use_dst"
+
 # For these, autograd rounds the result, or a power, before another operator makes the gradient.
 _GRADIENT_IN_STEPS = ("exp", "logistic", "pow", "sqrt", "square", "tanh")
 

@@ -1,3 +1,5 @@
 from opval.engines.torch.norms import forward
 
-__all__ = ["forward"]
+KEYS = "eps flags groups"
+
+__all__ = ["KEYS", "forward"]

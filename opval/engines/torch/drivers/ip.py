@@ -9,6 +9,8 @@ from opval.engines.torch.products import (
 )
 from opval.ops.ip import InnerProduct
 
+KEYS = "bias fpmath"
+
 
 def forward(case: InnerProduct, call: Call) -> Tensor:
     if suits_int_mm(case):

@@ -3,6 +3,8 @@ from opval.engines.torch.library import Tensor, functional
 from opval.errors import Unsupported
 from opval.ops.lrn import Lrn
 
+KEYS = "alg alpha beta k size"
+
 
 def forward(case: Lrn, call: Call) -> Tensor:
     if case.alg != "across":

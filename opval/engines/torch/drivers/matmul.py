@@ -11,6 +11,8 @@ from opval.engines.torch.products import (
 )
 from opval.ops.matmul import Matmul
 
+KEYS = "bias bias_mask fpmath runtime"  # every size comes at run time
+
 
 def forward(case: Matmul, call: Call) -> Tensor:
     if suits_int_mm(case):

@@ -4,6 +4,8 @@ from opval.engines.torch.windows import padded, refuse_empty_images
 from opval.errors import Unsupported
 from opval.ops.pool import Pool
 
+KEYS = "alg dilation kernel pad pad_end stride"
+
 
 def forward(case: Pool, call: Call) -> Tensor:
     refuse_empty_images(case.shape)

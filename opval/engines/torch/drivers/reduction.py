@@ -4,6 +4,8 @@ from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.reduction import Reduction
 
+KEYS = "alg eps p"
+
 _REDUCTIONS: dict[str, Callable[..., Tensor]] = {
     "max": torch.amax,
     "min": torch.amin,

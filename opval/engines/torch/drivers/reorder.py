@@ -3,6 +3,8 @@ from opval.engines.torch.epilogue import centred, scaled
 from opval.engines.torch.library import Tensor
 from opval.ops.reorder import Reorder
 
+KEYS = "runtime"  # every size comes at run time
+
 
 def forward(case: Reorder, call: Call) -> Tensor:
     call.keep_type()

@@ -3,6 +3,8 @@ from opval.engines.torch.library import Tensor, functional
 from opval.engines.torch.windows import refuse_empty_images
 from opval.ops.resampling import Resampling
 
+KEYS = "alg"
+
 _LINEAR = {3: "linear", 4: "bilinear", 5: "trilinear"}
 
 

@@ -3,6 +3,8 @@ from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.sdpa import Attention
 
+KEYS = "mask scale"
+
 
 def forward(case: Attention, call: Call) -> Tensor:
     query, key = call["query"], call["key"]

@@ -2,6 +2,8 @@ from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, functional, torch
 from opval.ops.shuffle import Shuffle
 
+KEYS = "axis group"
+
 
 def forward(case: Shuffle, call: Call) -> Tensor:
     if not any(format.is_float for format in case.dtype):

@@ -5,6 +5,8 @@ from opval.engines.torch.epilogue import scaled
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.softmax import Softmax
 
+KEYS = "alg axis relaxed"  # relaxed allows, and demands nothing
+
 
 def forward(case: Softmax, call: Call) -> Tensor:
     operator: Callable[..., Tensor] = torch.softmax if case.alg == "softmax" else torch.log_softmax

@@ -2,6 +2,8 @@ from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.sum import WeightedSum
 
+KEYS = "weights"
+
 
 def forward(case: WeightedSum, call: Call) -> Tensor:
     if case.weights == (1, 1):

@@ -2,6 +2,8 @@ from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, torch
 from opval.ops.where import Where
 
+KEYS = "cond sources"
+
 
 def forward(case: Where, call: Call) -> Tensor:
     call.keep_type()
