@@ -13,7 +13,7 @@ lazy from opval.engines.common.protocol import (
     NoneAccepted,
 )
 lazy from opval.errors import BadInput, DeviceLost, EngineUnavailable, LibraryError, Unsupported
-lazy from opval.explore.spaces.common.table import register_space
+lazy from opval.explore.spaces import register_space
 lazy from opval.judge.interval import Interval
 lazy from opval.judge.verify import verify
 lazy from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opval.batch.benchdnn.options import OPTIONS
+from opval.batch.benchdnn.drivers import driver_names, modelled
 from opval.errors import BadInput
 from opval.ops.common.case import parse_case
 from opval.planning.selection import Selection
@@ -131,15 +131,15 @@ SKIPS = """
 --conv --attr-post-ops=dw:k3s1p1 ic4ih5oc4oh5kh1ph0
     does not model the post-op dw
 --softmax --attr-fpmath=bf16 3x4
-    does not model --attr-fpmath for softmax
+    does not model --attr-fpmath for this driver
 --eltwise --dir=BWD_D --inplace=true 3x4
     as invalid
 --pool --alg=avg_np ic3iw4ow7kw2pw2
     as invalid
 --sum --inplace=true 3x4
     as invalid
---rnn
-    no counterpart of benchdnn's rnn driver
+--graph
+    no counterpart of benchdnn's graph driver
 """
 
 
@@ -158,7 +158,7 @@ def test_what_cannot_run_is_skipped_by_name_under_its_own_line(line, reason):
         ("--conv --match=oh3kh3[^0-9] ic1oc1_ih5kh3 ic1oc1_ih35kh33 --reset ic1oc1ih1kh1", 2),
         ("--softmax --match=a+b 3x4_na+b 3x4_naab", 1),
         (r"--softmax '--match=a\+b\|^c' 3x4_nab 3x4_naab 3x4_nc", 2),
-        ("--softmax --axis=0,1 3x4 --eltwise 3x4 --rnn --alg=x l1 l2 --sum 3", 5),
+        ("--softmax --axis=0,1 3x4 --eltwise 3x4 --brgemm --alg=x l1 l2 --sum 3", 5),
     ],
 )
 def test_options_stick_and_multiply(line, count):
@@ -233,7 +233,7 @@ def test_batch_dir_gives_names_their_files(tmp_path):
         "softmax/test_softmax_ci": "--batch=shapes",
         "softmax/shapes": "--dir=FWD_I 5x6",
         "matmul/smoke.yaml": "cases: ['matmul shape=2x3:3x4']",
-        "rnn/test_rnn_smoke": "--alg=VANILLA_RNN l1t1",
+        "brgemm/test_brgemm_smoke": "--bs=1 4x4:4x4",
     }
     write(tmp_path, files)
     flags = "--test=", "--jobs=0", f"--batch-dir={tmp_path}"
@@ -268,7 +268,8 @@ def test_upstream_smoke_batches_expand_as_in_benchdnn():
 LINES = [line for line, _ in table(MEANINGS) + table(SKIPS)]
 PIECES = [*"0129x:,+=_-.n '\\[", "99999999999999", "1e99", "²", "any", "undef", "aBx8b", "per_oc"]
 PIECES += sorted({word for line in LINES for word in line.replace("=", "= ").split()})
-PIECES += sorted({f" --{name}=" for options in OPTIONS.values() for name in options})
+MODELS = list(filter(None, map(modelled, driver_names())))
+PIECES += sorted({f" --{name}=" for model in MODELS for name in model.options})
 
 
 @settings(max_examples=1000)

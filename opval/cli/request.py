@@ -1,6 +1,5 @@
 """From the flags of `opval` itself to what it is asked to check."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -62,19 +61,26 @@ def read_request(context: click.Context) -> Request:
         earlier = read_run(flags["rerun_failed"])
         typed = ParameterSource.COMMANDLINE
         inherit(earlier, flags, [n for n in flags if context.get_parameter_source(n) is typed])
-    if not flags["engine"] and not flags["list_only"]:
-        if flags.get("gtests"):
-            raise BadInput(
-                "--gtests needs an engine to be named, as in --engine=onednn: "
-                "cpu, the default, means oneDNN to onednn-test but NumPy here"
-            )
-        if flags["benchdnn"]:
-            note = "no --engine is named, so this checks NumPy; --engine=onednn checks oneDNN"
-            print(f"opval: {note}", file=sys.stderr)
-    flags["engine"] = (flags["engine"] or "cpu").lower()
     flags["batches"] = [*(flags["batches"] or []), *(flags["benchdnn"] or [])]
     selection = gather(Selection, flags)
+    if not flags["engine"] and not flags["list_only"]:
+        _refuse_what_means_onednn(selection, bool(flags["benchdnn"]))
+    flags["engine"] = (flags["engine"] or "cpu").lower()
     if earlier and selection.tests is None:
         selection = replace(selection, tests=[])
     shard = claim_shard(flags["shard"])
     return Request(gather(Settings, flags), gather(Policy, flags), selection, shard, earlier)
+
+
+def _refuse_what_means_onednn(selection: Selection, has_benchdnn_flag: bool) -> None:
+    """Whoever comes from onednn-test or benchdnn would take NumPy's verdict for oneDNN's."""
+    found = {
+        "--gtests": selection.gtests,
+        "--benchdnn": has_benchdnn_flag,
+        "a benchdnn file or line": selection.has_benchdnn_syntax,
+    }
+    for what in filter(found.get, found):
+        raise BadInput(
+            f"{what} needs an engine to be named: --engine=onednn checks oneDNN, "
+            "and --engine=cpu checks NumPy"
+        )

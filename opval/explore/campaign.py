@@ -11,7 +11,7 @@ from opval.errors import BadInput
 from opval.explore.batch import earlier_entries, write_batch
 from opval.explore.explorer import SMALLEST, Limit, explore
 from opval.explore.findings import Findings
-from opval.explore.spaces.common.table import spaces
+from opval.explore.spaces import spaces
 from opval.explore.steering import Steering
 from opval.ops.common.case import Case
 from opval.planning.selection import case_task

@@ -6,7 +6,7 @@ from glob import has_magic
 from random import Random
 
 from opval.errors import BadInput
-from opval.explore.spaces.common.table import spaces
+from opval.explore.spaces import spaces
 from opval.explore.traits import traits
 from opval.ops.common.case import Case, parse_case
 from opval.results import Result

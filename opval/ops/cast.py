@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
-from opval.numerics.formats import BOOL, HIF8, Format
+from opval.numerics.formats import BOOL, FORMATS, HIF8, Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.case import Access, Case, Tensor, param
 from opval.ops.common.text import FLAG, FORMAT, SHAPE, TAG, one_of, optional, per_tensor
+lazy from opval.ops.common.space import TYPES, dims, flag, layouts, shape
 
 ROUNDINGS = ("none", "rint", "round", "floor", "ceil", "trunc", "odd")
 
@@ -56,3 +58,12 @@ class Cast(Case):
 
 
 CASE = Cast
+
+
+def draw(rng: Random) -> str:
+    src = shape(rng, most=4)
+    pair = (rng.choice(rng.choice((TYPES, list(FORMATS)))) for _ in range(2))
+    return (
+        f"shape={dims(src)} dtype={':'.join(pair)} layout={layouts(rng, src, src)} "
+        f"rounding={rng.choice(('none', 'rint', *ROUNDINGS))} saturate={flag(rng, 0.5)}"
+    )

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from math import prod
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.layout import Shape
+from opval.ops.common.benchdnn import Driver, Frame, options, problems
 from opval.ops.common.case import Tensor, param
-from opval.ops.common.many_sources import MAX_SOURCES, ManySourcesCase
+from opval.ops.common.many_sources import MAX_SOURCES, ManySourcesCase, sources_from_benchdnn
 from opval.ops.common.sources import canonical_axis
-from opval.ops.common.text import (
-    SHAPE,
-    joined,
-    whole_number,
-)
+from opval.ops.common.text import SHAPE, joined, whole_number
+lazy from opval.ops.common.space import dims, layouts, shape, size, some, types
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,3 +44,22 @@ class Concat(ManySourcesCase):
 
 
 CASE = Concat
+
+
+def draw(rng: Random) -> str:
+    first = shape(rng)
+    axis, count = rng.randrange(len(first)), rng.choice((1, 2, 2, 3, 5))
+    lengths = [0, first[axis], first[axis], *(min(size(rng), 4 * first[axis]) for _ in range(5))]
+    parts = [[*first[:axis], n, *first[axis + 1 :]] for n in rng.choices(lengths, k=count)]
+    return (
+        f"shape={dims(*parts)} axis={axis} dtype={types(rng, 2)} "
+        f"layout={layouts(rng, *[len(first)] * (count + 1))} "
+        f"scales={some(rng, 0.25, ['src0'], ['src1'])}"
+    )
+
+
+BENCHDNN = Driver(
+    options.TWO_TYPES | {"stag": options.tags(), "dtag": options.NO_TAG} | options.AXIS,
+    problems.Shapes(0, lambda given: Frame(len(given[0]), detail=len(given))),
+    lambda row: sources_from_benchdnn(row, count=row.frame.detail) | {"axis": row["axis"]},
+)

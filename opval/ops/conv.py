@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
+from opval.ops.common.benchdnn import Driver, Frame, options, problems
 from opval.ops.common.case import Tensor, param
-from opval.ops.common.products import LayerCase
+from opval.ops.common.products import LAYER_OPTIONS, LayerCase, draw_layer, layer_from_benchdnn
 from opval.ops.common.text import one_of, whole_number
-from opval.ops.common.windows import Window, WindowCase
+from opval.ops.common.windows import Window, WindowCase, draw_window
+lazy from opval.ops.common.space import dims, layouts, sizes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,3 +54,43 @@ class Conv(LayerCase, WindowCase):
 
 
 CASE = Conv
+
+
+def draw(rng: Random, transposed: bool = False) -> str:
+    groups, (inputs, outputs) = 1, sizes(rng, 2, 1200)
+    if (kind := rng.random()) < 0.2:  # depthwise
+        groups, inputs, outputs = sizes(rng, 1, 70)[0], 1, rng.choice((1, 1, 1, 2))
+    elif kind < 0.35:
+        groups, (inputs, outputs) = rng.randint(2, 4), sizes(rng, 2, 300)
+    elif kind < 0.5:  # a first layer: channels too few to fill a vector get kernels of their own
+        inputs, outputs = rng.choice((1, 1, 2, 3, 3, 4)), sizes(rng, 1, 70)[0]
+    images = rng.choice((1, 1, 1, 2, 2, 3, 17))
+    most = min(400, 3000 // (images * groups * max(inputs, outputs)))
+    image, kernel, geometry = draw_window(rng, most, transposed)
+    if inputs * outputs * prod(kernel) > 20_000:
+        inputs = rng.randint(1, 4)
+    src, wei = [images, groups * inputs, *image], [groups * outputs, inputs, *kernel]
+    rank, rest = len(src), draw_layer(rng, len(src))
+    if rng.random() < 0.7:  # the fast kernels choose the layout of their weights
+        tag = rng.choice(("any", "any", "axb", "axb", "abx", "aBx8b", "aBx16b"))
+        if ":s8:" in rest.split()[1] and rng.random() < 0.7:  # int8 is mostly channels-last
+            tag = rng.choice(("any", "axb"))
+        tags = f"{tag}:any:{tag}"
+    else:
+        tags = layouts(rng, src, rank + (groups > 1), rank)
+    return f"shape={dims(src, wei)} groups={groups} {geometry} layout={tags} {rest}"
+
+
+def _sizes(given: problems.Descriptor) -> problems.Sizes:
+    groups = int(given["g"])
+    wei = (int(given["oc"]), given.src[1] // (groups or 1), *given.along("k"))
+    _, found = given.sizes(wei, groups=str(groups or 1))
+    return Frame(len(wei), groups=min(groups, 2)), found
+
+
+BENCHDNN = Driver(
+    LAYER_OPTIONS
+    | {"strides": options.strides(3), "alg": options.algorithm("direct auto wino", "convolution_")},
+    PROBLEM := problems.Entries("g mb ic! i* oc! o* k* s* p* d*", _sizes),
+    layer_from_benchdnn,
+)

@@ -1,11 +1,15 @@
 """Inner product: a fully connected layer."""
 
 from dataclasses import dataclass
+from math import prod
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
+from opval.ops.common.benchdnn import Driver, problems
 from opval.ops.common.case import Tensor
-from opval.ops.common.products import LayerCase
+from opval.ops.common.products import LAYER_OPTIONS, LayerCase, draw_layer, layer_from_benchdnn
+lazy from opval.ops.common.space import dims, layouts, sizes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,3 +26,19 @@ class InnerProduct(LayerCase):
 
 
 CASE = InnerProduct
+
+
+def draw(rng: Random) -> str:
+    image = rng.choices((1, 2, 3), k=rng.choice((0, 0, 0, 1, 2, 3)))
+    images, outputs, channels = sizes(rng, 3, 30_000 // prod(image))
+    src, wei = [images, channels, *image], [outputs, channels, *image]
+    tags = layouts(rng, src, wei, [images, outputs])
+    return f"shape={dims(src, wei)} layout={tags} {draw_layer(rng, 2)}"
+
+
+def _sizes(given: problems.Descriptor) -> problems.Sizes:
+    frame, found = given.sizes((int(given["oc"]), *given.src[1:]))
+    return frame._replace(dst_rank=2), found
+
+
+BENCHDNN = Driver(LAYER_OPTIONS, problems.Entries("mb ic! i* oc!", _sizes), layer_from_benchdnn)

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.layout import Shape
+from opval.ops.common.benchdnn import Driver, options, problems
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.passes import DirectedCase
-from opval.ops.common.sources import OneSourceCase
-from opval.ops.common.text import (
-    NUMBER,
-    SHAPE,
-    one_of,
-    whole_number,
-)
+from opval.ops.common.sources import OneSourceCase, from_benchdnn
+from opval.ops.common.text import NUMBER, SHAPE, one_of, whole_number
+lazy from opval.ops.common.space import FLOATS, dims, layout, shape
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,3 +43,25 @@ class Lrn(OneSourceCase, DirectedCase):
 
 
 CASE = Lrn
+
+
+def draw(rng: Random) -> str:
+    src = shape(rng, least=rng.choice((2, 4)))
+    return (
+        f"shape={dims(src)} alg={rng.choice(('across', 'within'))} "
+        f"size={rng.choice((5, 5, 5, 1, 3, 4))} alpha={rng.choice((1e-4, 2))} "
+        f"beta={rng.choice((0.75, 0.75, 0.75, 1, 1.3))} k={rng.choice((1, 2))} "
+        f"layout={layout(rng, src)} dtype={rng.choice(FLOATS)} "
+        f"dir={rng.choice(('fwd', 'fwd_train', 'bwd_data'))}"
+    )
+
+
+BENCHDNN = Driver(
+    options.ONE_TYPE | {"alg": options.algorithm("across within")} | options.MB,
+    problems.Entries(
+        "mb ic! i* ls alpha beta k",
+        lambda it: it.sizes(size=it["ls"], alpha=it["alpha"], beta=it["beta"], k=it["k"]),
+        {"ls": 5, "alpha": 2**-13, "beta": 0.75, "k": 1.0},
+    ),
+    from_benchdnn,
+)

@@ -1,13 +1,42 @@
 """Matrix product, with batch axes that broadcast."""
 
 from dataclasses import dataclass
+from math import prod
+from string import ascii_lowercase
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.ops.common.attributes import Mask, mask_bits, parse_mask
+from opval.ops.common.benchdnn import (
+    Driver,
+    Row,
+    Values,
+    attributes,
+    invalid_if,
+    options,
+    problems,
+    values,
+)
 from opval.ops.common.case import Tensor, broadcast, param
-from opval.ops.common.products import ProductCase
+from opval.ops.common.products import (
+    PRODUCT_OPTIONS,
+    ProductCase,
+    draw_product,
+    product_from_benchdnn,
+)
 from opval.ops.common.text import Codec, per_tensor, whole_number
+lazy from opval.ops.common.space import (
+    FLOATS,
+    FP8,
+    dims,
+    layouts,
+    mask,
+    post_ops,
+    sizes,
+    some,
+    thinned,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,3 +84,71 @@ class Matmul(ProductCase):
 
 
 CASE = Matmul
+
+
+def draw(rng: Random) -> str:
+    batch = rng.choices((1, 2, 3), k=rng.choice((0, 0, 0, 1, 1, 2, 2, 3)))
+    rows, columns, depth = sizes(rng, 3, 60_000 // prod(batch))
+    if rows * columns * prod(batch) > 4000 and rng.random() < 0.9:
+        rows = rng.randint(1, 9)
+    rank, rest = len(batch) + 2, draw_product(rng, len(batch) + 2)
+    if rng.random() < 0.15:
+        group = rng.choice((16, 32, 32, 64))
+        depth, rest = group * rng.randint(1, 4), _grouped(rng, rank, group)
+    src, wei = (thinned(rng, batch) if rng.random() < 0.4 else batch for _ in range(2))
+    src, wei = [*src, rows, depth], [*wei, depth, columns]
+    tags = layouts(rng, src, wei, [*batch, rows, columns], alike=0.2)
+    if rng.random() < 0.5:  # as BLAS has them
+        plain = ascii_lowercase[:rank]
+        turned = plain[:-2] + plain[:-3:-1]
+        tags = f"{rng.choice(('abx', 'abx', turned))}:{rng.choice(('abx', 'any', turned))}:abx"
+    runtime = f"{rng.randrange(2**rank)}:{rng.randrange(2**rank)}" if rng.random() < 0.1 else 0
+    bias_mask = mask(rng, rank) if "bias=none" not in rest else "per_oc"
+    return f"shape={dims(src, wei)} layout={tags} runtime={runtime} bias_mask={bias_mask} {rest}"
+
+
+def _grouped(rng: Random, rank: int, group: int) -> str:
+    """Narrow weights, with a scale for each group of rows."""
+    src = rng.choice((*FLOATS, "s8", "u8", *FP8))
+    wei = rng.choice((*FP8, "f4_e2m1") if src in FP8 else ("s8", "u8", "s4", "u4"))
+    matrix = rng.choice(("full", 3 << rank - 2))
+    kind = rng.choice(("f32", "f32", "f16", "bf16", "e8m0"))
+    scales = [["wei:per_oc", *[f"wei:{matrix}:{kind}:{group}x1"] * 3]]
+    scales += [["src", f"src:{matrix}:{kind}:1x{group}"]] * (src not in FLOATS)
+    zeros = ["wei", "wei:per_oc:s8", f"wei:{matrix}:{rng.choice(('u8', 's8', 'u4'))}:{group}x1"]
+    return (
+        f"dtype={src}:{wei}:{src if src in FLOATS else rng.choice(FLOATS)} "
+        f"bias={rng.choice(('none', 'f32'))} scales={some(rng, 1, *scales)} "
+        f"zero_points={some(rng, 0.7 * (src not in FP8), zeros)} {post_ops(rng, rank)}"
+    )
+
+
+def _from_benchdnn(row: Row) -> Values:
+    found, rank = product_from_benchdnn(row), row.frame.rank
+    wei_type = (row["dt"].split(":") * 2)[1]
+    is_shifted = "wei" in row.zero_points
+    invalid_if(is_shifted and wei_type not in values.INTEGERS, "a zero point of float weights")
+    columns = 1 << rank - 1
+    if found["bias"] != "none":
+        found["bias_mask"] = attributes.mask_text(int(row["bia_mask"]), rank, columns)
+    if masks := row["runtime_dims_masks"]:
+        src, wei, *_ = (int(mask) % (1 << rank) for mask in f"{masks}:0".split(":"))
+        rows = columns >> 1
+        dst = src & ~columns | wei & ~rows
+        for bits, key in ((src, "stag"), (wei, "wtag"), (dst, "dtag")):
+            invalid_if(bits and row[key] == "any", "run-time sizes with the tag any")
+        differ = bool(src & columns) != bool(wei & rows) or (src ^ wei) & (rows - 1)
+        invalid_if(differ, "an axis that is run-time in only one of src and wei")
+        found["runtime"] = f"{src}:{wei}"
+    return found
+
+
+_OPTIONS = PRODUCT_OPTIONS | {
+    "strides": options.strides(3),
+    "bia_mask": options.Option("2", values.natural, needs="bia-dt"),
+    "runtime_dims_masks": options.Option("", values.or_empty(values.several(values.natural, 1, 2))),
+    "encoding": options.unmodelled("", lambda text: text if text.strip(":") else ""),
+    "grouped": options.unmodelled(),
+}
+_PROBLEM = problems.Shapes(2, lambda given: problems.Frame(len(given[0]), channel_axis=-1))
+BENCHDNN = Driver(_OPTIONS, _PROBLEM, _from_benchdnn, old_names={"bia_dt": "bia-dt"})

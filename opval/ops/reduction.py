@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.layout import Shape
+from opval.ops.common.benchdnn import Driver, Row, Values, invalid_if, options, problems, values
 from opval.ops.common.case import Tensor, broadcast, param
-from opval.ops.common.sources import OneSourceCase
-from opval.ops.common.text import (
-    NUMBER,
-    one_of,
-    shapes,
-)
+from opval.ops.common.sources import OneSourceCase, from_benchdnn
+from opval.ops.common.text import NUMBER, one_of, shapes
+lazy from opval.ops.common.space import dims, forward, layouts, shape, thinned
 
 NORMS = ("norm_lp_max", "norm_lp_sum", "norm_lp_power_p_max", "norm_lp_power_p_sum")
 
@@ -43,3 +42,29 @@ class Reduction(OneSourceCase):
 
 
 CASE = Reduction
+
+
+def draw(rng: Random) -> str:
+    src = shape(rng)
+    dst, alg = thinned(rng, src), rng.choice(("max", "min", "sum", "sum", "mul", "mean", *NORMS))
+    power = f"p={rng.choice((1, 2, 3.5))} eps={rng.choice((0, 0.5))}" if alg in NORMS else ""
+    tags = layouts(rng, src, dst)
+    return f"shape={dims(src, dst)} alg={alg} {power} layout={tags} {forward(rng, len(src))}"
+
+
+def _from_benchdnn(row: Row) -> Values:
+    if row["alg"] not in NORMS:
+        return from_benchdnn(row)
+    invalid_if(row["sdt"] in values.INTEGERS, "a norm of integers")
+    invalid_if(float(row["p"]) < 1, "a norm with p below 1")
+    return from_benchdnn(row) | {"p": row["p"], "eps": row["eps"]}
+
+
+_OPTIONS = {
+    "alg": options.algorithm(" ".join(["sum max min mul mean", *NORMS]), "reduction_"),
+    "p": options.Option("1", values.number),
+    "eps": options.Option("0", values.number),
+}
+BENCHDNN = Driver(
+    options.TWO_TYPES | options.TWO_TAGS | _OPTIONS, problems.Shapes(2), _from_benchdnn
+)

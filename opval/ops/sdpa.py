@@ -3,21 +3,15 @@
 from dataclasses import dataclass
 from math import prod
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.formats import Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import FusedCase, main_tensors
 from opval.ops.common.case import Tensor, param
-from opval.ops.common.text import (
-    FORMAT,
-    NUMBER,
-    TAG,
-    one_of,
-    optional,
-    per_tensor,
-    shapes,
-)
+from opval.ops.common.text import FORMAT, NUMBER, TAG, one_of, optional, per_tensor, shapes
+lazy from opval.ops.common.space import FLOATS, dims, layouts, size, sizes
 
 ROLES = ("query", "key", "value", "dst")
 
@@ -72,3 +66,17 @@ class Attention(FusedCase):
 
 
 CASE = Attention
+
+
+def draw(rng: Random) -> str:
+    batch, heads, sharing = rng.choices((1, 1, 2, 3), k=3)
+    queries, keys, features = sizes(rng, 3, 20_000 // (batch * heads * sharing))
+    outputs = features if rng.random() < 0.7 else min(size(rng), 65)
+    query = [batch, heads * sharing, queries, features]
+    key, value = ([batch, heads, keys, last] for last in (features, outputs))
+    return (
+        f"shape={dims(query, key, value)} dtype={rng.choice(FLOATS)} "
+        f"mask={rng.choice(('none', 'additive', 'causal', 'causal_end'))} "
+        f"scale={rng.choice(('none', 'none', 1))} "
+        f"layout={rng.choice(('abx', 'acbd', layouts(rng, 4, 4, 4, 4)))}"
+    )

@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.formats import S32
 from opval.numerics.layout import Shape
+from opval.ops.common.benchdnn import Driver, Row, Values, not_modelled, options, problems
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.passes import DirectedCase, InPlaceCase
-from opval.ops.common.sources import OneSourceCase, canonical_axis
-from opval.ops.common.text import (
-    FLAG,
-    SHAPE,
-    one_of,
-    whole_number,
-)
+from opval.ops.common.sources import OneSourceCase, canonical_axis, from_benchdnn
+from opval.ops.common.text import FLAG, SHAPE, one_of, whole_number
+lazy from opval.ops.common.space import any_pass, dims, flag, layouts, shape
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,3 +43,31 @@ class Softmax(OneSourceCase, InPlaceCase, DirectedCase):
 
 
 CASE = Softmax
+
+
+def draw(rng: Random) -> str:
+    src = shape(rng)
+    return (
+        f"shape={dims(src)} alg={rng.choice(('softmax', 'logsoftmax'))} "
+        f"axis={rng.randrange(len(src))} layout={layouts(rng, src, src, alike=0.85)} "
+        f"inplace={flag(rng, 0.2)} relaxed={flag(rng, 0.1)} {any_pass(rng, len(src), scaled=0.3)}"
+    )
+
+
+def _from_benchdnn(row: Row) -> Values:
+    if row["alg"] == "softmax_inf_as_zero":
+        raise not_modelled("--alg=softmax_inf_as_zero")
+    if (mode := row["attr-acc-mode"]) not in ("strict", "relaxed"):
+        raise not_modelled(f"--attr-acc-mode={mode}")
+    return from_benchdnn(row) | {"relaxed": str(mode == "relaxed")}
+
+
+_ALGORITHM = options.algorithm(
+    "softmax logsoftmax softmax_inf_as_zero",
+    softmax_accurate="softmax",
+    softmax_log="logsoftmax",
+    softmax_accurate_inf_as_zero="softmax_inf_as_zero",
+)
+_OPTIONS = {"attr-acc-mode": options.Option("strict", options.ACCUMULATION)} | options.DIR
+_OPTIONS |= options.TWO_TYPES | options.TWO_TAGS | {"alg": _ALGORITHM} | options.AXIS
+BENCHDNN = Driver(_OPTIONS | options.INPLACE | options.MB, problems.Shapes(1), _from_benchdnn)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
-from opval.numerics.formats import BOOL, S8, U8, Format
+from opval.numerics.formats import BOOL, FORMATS, S8, U8, Format
 from opval.numerics.layout import ROW_MAJOR, Shape, Tag
 from opval.ops.common.case import Access, Case, Tensor, param
 from opval.ops.common.text import FORMAT, SHAPE, TAG, one_of, per_tensor
+lazy from opval.ops.common.space import TYPES, dims, layout, shape
 
 SOURCES = ("src0", "src1")
 
@@ -41,3 +43,13 @@ class Where(Case):
 
 
 CASE = Where
+
+
+def draw(rng: Random) -> str:
+    src = shape(rng)
+    sources = rng.choices(("tensor", "tensor", "scalar"), k=2)
+    return (
+        f"shape={dims(src)} dtype={rng.choice(rng.choice((TYPES, list(FORMATS))))} "
+        f"cond={rng.choice(('s8', 'u8', 'bool'))} layout={layout(rng, src)} "
+        f"sources={':'.join(sources)}"
+    )

@@ -1,13 +1,12 @@
 """From the selection flags to groups of tasks."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from opval.batch.benchdnn.skips import ABSENT_DRIVERS
+from opval.batch.benchdnn.pasted import is_line
 from opval.batch.golden import with_files_found
 from opval.batch.shipped import FOLDER, is_yaml, shipped_batches
 from opval.errors import BadInput, unknown
@@ -16,6 +15,7 @@ from opval.planning.programs import label, native_group, native_programs
 from opval.planning.resources import memory_needed
 from opval.registry import OpTest, op_tests
 from opval.results import Group, Task
+lazy from opval.batch.benchdnn.drivers import is_absent
 lazy from opval.batch.benchdnn.expand import expand
 lazy from opval.batch.benchdnn.script import Script
 lazy from opval.batch.yaml_batch import read_batch
@@ -83,7 +83,7 @@ class Selection:
                 files[key.replace("/", " ")] = offered[key]
             elif self.batch_dir and (self.batch_dir / name).is_file() and not Path(name).exists():
                 files[name] = self.batch_dir / name
-            elif short in ABSENT_DRIVERS and not Path(name).is_file():
+            elif is_absent(short) and not Path(name).is_file():
                 files[f"{short} smoke"] = None
             elif Path(name).exists():
                 files[name] = Path(name)
@@ -93,6 +93,11 @@ class Selection:
                 kind = f"batch in {self.batch_dir}:" if self.batch_dir else "batch"
                 raise unknown(kind, name, ["all", *(k.removesuffix("/smoke") for k in offered)])
         return files
+
+    @property
+    def has_benchdnn_syntax(self) -> bool:
+        paths = self.named_batches.values()
+        return any(map(is_line, self.cases)) or not all(path and is_yaml(path) for path in paths)
 
     def batch_files(self) -> dict[str, Path]:
         """Every file that `groups` has read, so that no report is written over one."""
@@ -110,8 +115,7 @@ class Selection:
 
     def _case_group(self, text: str) -> Group:
         try:
-            is_line = re.match(r"\s*(-|\S*benchdnn\s)", text)
-            if is_line:
+            if is_line(text):
                 tasks = self._benchdnn_tasks(text)
             else:
                 tasks = [case_task("", with_files_found(parse_case(text), Path(), self.golden_dir))]

@@ -1,6 +1,6 @@
 """Cases from the spaces that `opval explore` draws from."""
 
-from opval.explore.spaces.common.table import spaces
+from opval.explore.spaces import spaces
 from opval.explore.steering import Steering
 
 DRIVERS = spaces.names()

@@ -5,12 +5,11 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from opval.batch.benchdnn.drivers import translate
-from opval.batch.benchdnn.options import DEFAULTS, OPTIONS
-from opval.batch.benchdnn.problems import Frame, read_problem
+from opval.batch.benchdnn.drivers import modelled, read_problem
 from opval.batch.benchdnn.script import Block, Script, Settings
-from opval.batch.benchdnn.skips import Skip, absent, not_modelled
 from opval.errors import BadInput
+from opval.ops.common.benchdnn import Frame
+from opval.ops.common.benchdnn.skips import Skip
 from opval.ops.common.case import Case
 from opval.registry import drivers
 from opval.results import Task
@@ -31,7 +30,8 @@ def expand(script: Script) -> Iterator[tuple[str, Case] | Task]:
     """Each case with its problem's name, repeats too; or a task that says why it is skipped."""
     for block in script.blocks:
         if not block.problem:
-            yield Task(f"--{block.driver}", block.driver, skip_reason=absent(block.driver))
+            reason = f"opval has no counterpart of benchdnn's {block.driver} driver"
+            yield Task(f"--{block.driver}", block.driver, skip_reason=reason)
             continue
         try:
             yield from _cases(block)
@@ -61,24 +61,22 @@ def _cases(block: Block) -> Iterator[tuple[str, Case] | Task]:
 @lru_cache(64)
 def _rows(driver: str, settings: Settings, frame: Frame) -> list[_Row]:
     """The same few combinations serve a whole file of shapes."""
-    options, defaults, given = OPTIONS[driver], DEFAULTS[driver], dict(settings)
+    model = modelled(driver)
+    assert model
+    options, defaults, given = model.options, model.defaults, dict(settings)
     names = [name for name in options if name in given]
     rows = []
     for places in product(*(enumerate(given[name]) for name in names)):
         chosen = dict(zip(names, places, strict=True))
         row = {name: text for name, (_, text) in chosen.items() if text != defaults[name]}
-        # Without a bias, its masks do not multiply the cases.
-        if "bia_mask" in given and "bia-dt" not in row:
-            row.pop("bia_mask", None)
-            if chosen["bia_mask"][0]:
-                continue
+        idle = [name for name in names if options[name].needs not in ("", *row)]
+        if any(chosen[name][0] for name in idle):  # their values do not multiply the cases
+            continue
+        row = {name: text for name, text in row.items() if name not in idle}
         minibatch = int(row.pop("mb", 0))
         line = " ".join([f"--{driver}", *(f"--{name}={text}" for name, text in row.items())])
         try:
-            for name, text in row.items():
-                if not options[name].is_modelled:
-                    raise not_modelled(f"--{name}={text}")
-            parameters = _parsed(driver, translate(driver, defaults | row, frame))
+            parameters = _parsed(driver, model.parameters(row, frame))
         except Skip as skip:
             parameters = str(skip)
         rows.append(_Row(line, minibatch, parameters))

@@ -2,19 +2,18 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import takewhile
 from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from opval.batch.benchdnn.options import GLOBAL, OPTIONS, WITHOUT_BEARING, read_option
-from opval.batch.benchdnn.skips import ABSENT_DRIVERS
+from opval.batch.benchdnn.drivers import driver_names, is_absent, is_driver, modelled, read_option
 from opval.batch.limits import MAX_CASES, MAX_FILE_BYTES
 from opval.errors import BadInput, unknown
+from opval.ops.common.benchdnn.options import GLOBAL, WITHOUT_BEARING, Option
 
-DRIVERS = (*OPTIONS, *ABSENT_DRIVERS)
 # Each of these replaces the other.
 _RIVALS = {"impl": "skip-impl", "global-impl": "global-skip-impl"}
 _RIVALS |= {second: first for first, second in _RIVALS.items()}
@@ -63,7 +62,7 @@ class Script:
         except ValueError as error:
             raise BadInput(str(error).lower()) from None
         self._follow(("", word) for word in words[not words[0].startswith("-") :])
-        if not self.blocks and self._driver in ABSENT_DRIVERS:
+        if not self.blocks and is_absent(self._driver):
             self.blocks.append(Block("", self._driver))
         if not self.blocks:
             raise BadInput("the line has no problem to run")
@@ -91,11 +90,11 @@ class Script:
         if self._words > _MAX_WORDS:
             raise BadInput(f"with its included files, the batch has over {_MAX_WORDS:,} words")
         name, equals, text = word[2:].partition("=")
-        if word.startswith("--") and word[2:] in DRIVERS:
+        if word.startswith("--") and not equals and is_driver(name):
             if word[2:] != self._driver:
                 self._driver = word[2:]
                 self._reset()
-        elif self._driver in ABSENT_DRIVERS:
+        elif is_absent(self._driver):
             if not self.blocks or self.blocks[-1].driver != self._driver:
                 self.blocks.append(Block(place, self._driver))
         elif not word.startswith("--"):
@@ -104,9 +103,9 @@ class Script:
         elif word == "--reset":
             self._reset()
         elif not equals:
-            if name in OPTIONS.get(self._driver, GLOBAL) or name in ("batch", "match"):
+            if name in self._options or name in ("batch", "match"):
                 raise BadInput(f"{word} needs `=` and its value, with no space between")
-            raise unknown("driver", word, [f"--{known}" for known in (*DRIVERS, "reset")])
+            raise unknown("driver", word, [f"--{known}" for known in (*driver_names(), "reset")])
         elif name == "batch":
             return self._locate(text)
         elif name == "match":
@@ -114,10 +113,14 @@ class Script:
         elif name not in WITHOUT_BEARING:
             if name not in GLOBAL:
                 self._need_driver()
-            name, values = read_option(self._driver, name, text)
+            name, values = read_option(modelled(self._driver), name, text)
             self._set[name] = values
             self._set.pop(_RIVALS.get(name, ""), None)
         return None
+
+    @property
+    def _options(self) -> Mapping[str, Option]:
+        return model.options if (model := modelled(self._driver)) else GLOBAL
 
     def _reset(self) -> None:
         self._set = {name: values for name, values in self._set.items() if name in GLOBAL}
@@ -132,13 +135,15 @@ class Script:
         if self._open and (word.endswith(":") or word == "-"):
             raise BadInput(f"{word!r} is no benchdnn problem; a YAML batch's name ends in .yaml")
         self._need_driver()
-        settings = tuple(self._set.items())
-        if "bia_mask" in self._set and set(self._set.get("bia-dt", ["undef"])) == {"undef"}:
-            settings = tuple(item for item in settings if item[0] != "bia_mask")
+        settings = tuple(item for item in self._set.items() if self._has_bearing(item[0]))
         self._cases += prod([len(values) for _, values in settings])
         if self._cases > MAX_CASES:
             raise BadInput(f"the batch expands to more than {MAX_CASES:,} cases")
         self.blocks.append(Block(place, self._driver, word, settings, self._pattern))
+
+    def _has_bearing(self, name: str) -> bool:
+        needed = self._options[name].needs
+        return not needed or bool({*self._set.get(needed, ())} - {self._options[needed].default})
 
     def _locate(self, name: str) -> Path:
         path = self._found.get(name) or self._found.setdefault(name, self._search(name))
@@ -167,11 +172,11 @@ class Script:
 def _driver_of(path: Path) -> str:
     """By the folder, else by a name such as `test_conv_ci` or `my_conv_shapes`."""
     words = re.split(r"[^a-z]+", path.name.lower())
-    if (folder := path.absolute().parent.name) in DRIVERS:
+    if is_driver(folder := path.absolute().parent.name):
         return folder
-    if words[0] in ("test", "harness") and words[1:] and words[1] in DRIVERS:
+    if words[0] in ("test", "harness") and words[1:] and is_driver(words[1]):
         return words[1]
-    named = set(words).intersection(OPTIONS)
+    named = set(filter(modelled, words))
     return named.pop() if len(named) == 1 else ""
 
 

@@ -13,7 +13,7 @@ from opval.errors import BadInput, unknown
 from opval.numerics.formats import F32, S32, Format, parse_format
 from opval.numerics.layout import ROW_MAJOR, Shape, Tag, parse_tag
 from opval.ops.common.case import Access, Case, Tensor, param
-from opval.ops.common.functions import FUNCTIONS, OPERATORS, Function, parse_function
+from opval.ops.common.functions import FUNCTIONS, OPERATORS, Function, function_name, parse_function
 from opval.ops.common.text import (
     Codec,
     chain,
@@ -102,7 +102,7 @@ type PostOp = Function | Sum | Operation
 
 
 def parse_post_op(text: str) -> PostOp:
-    name = text.partition(":")[0].lower()
+    name = function_name(text.partition(":")[0])
     if name in FUNCTIONS:
         return parse_function(text)
     if name == "sum":

@@ -29,6 +29,10 @@ FUNCTIONS: dict[str, tuple[float, ...]] = {
     "swish": (1,),
     "tanh": (),
 }
+# The functions whose derivative follows from their result.
+FROM_DST = ("clip_v2", "elu", "exp", "logistic", "relu", "sqrt", "tanh")
+# Other names in wide use.
+_SYNONYMS = {"sigmoid": "logistic", "silu": "swish"}
 COMPARISONS = ("eq", "ge", "gt", "le", "lt", "ne")
 OPERATORS = ("add", "sub", "mul", "div", "max", "min", *COMPARISONS)
 
@@ -45,10 +49,14 @@ class Function:
         return self.name if values == defaults else ":".join([self.name, *map(show_f32, values)])
 
 
+def function_name(text: str) -> str:
+    return _SYNONYMS.get(text.lower(), text.lower())
+
+
 def parse_function(text: str) -> Function:
     """`name[:alpha[:beta]]`."""
     name, *numbers = text.lower().split(":")
-    if name not in FUNCTIONS:
+    if (name := function_name(name)) not in FUNCTIONS:
         raise unknown("function", name, FUNCTIONS)
     defaults = FUNCTIONS[name]
     if len(numbers) > len(defaults):

@@ -8,6 +8,7 @@ from opval.errors import BadInput
 from opval.numerics.formats import Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import FusedCase, main_tensors
+from opval.ops.common.benchdnn import Row, Values
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.text import FORMAT, TAG, joined
 
@@ -45,3 +46,13 @@ class ManySourcesCase(FusedCase):
         return main_tensors(
             dict(zip([*self.sources, "dst"], [*shapes, dst], strict=True)), formats, tags
         )
+
+
+def sources_from_benchdnn(row: Row, count: int) -> Values:
+    for key in ("stag", "scales"):
+        if row.get(key, "").count(":") + 1 not in (1, count):
+            raise BadInput(f"--{key} needs one value, or one for each of {count} sources")
+    # With no tag for dst, the library is told nothing about it, and copies the first source.
+    dst_type = row["sdt"].partition(":")[0] if row["dtag"] == "undef" else row["ddt"]
+    layouts = row.layouts([*row["stag"].split(":"), row["dtag"]])
+    return {"dtype": f"{row['sdt']}:{dst_type}", "layout": ":".join(layouts)}

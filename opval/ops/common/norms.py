@@ -1,14 +1,17 @@
 """Batch, group and layer normalisation: scale * (x - mean) / sqrt(variance + eps) + shift."""
 
 from dataclasses import dataclass
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.formats import F32, Format
 from opval.numerics.layout import Shape
+from opval.ops.common.benchdnn import Row, Values, options
 from opval.ops.common.case import Access, Tensor, param
 from opval.ops.common.passes import DirectedCase, Direction, InPlaceCase, directions
-from opval.ops.common.sources import OneSourceCase
+from opval.ops.common.sources import OneSourceCase, from_benchdnn
 from opval.ops.common.text import NUMBER, SHAPE, Codec
+lazy from opval.ops.common.space import FLOATS, any_pass, flag
 
 
 def norm_flags(letters: str) -> str:
@@ -84,3 +87,21 @@ class NormCase(OneSourceCase, InPlaceCase, DirectedCase):
         # ReLU's mask comes from the forward pass, which needs all of its inputs.
         reads = ("src", "mean", "variance", "scale", "shift", "src1")
         return reads, ("src", "src1", *["scale", "shift"] * (self.dir is Direction.BWD))
+
+
+def draw_norm(rng: Random, rank: int, letters: str, scaled: float = 0) -> str:
+    flags = "".join(letter for letter in letters if rng.random() < 0.4) or "none"
+    passes = any_pass(rng, rank, ("bwd_data", "bwd"), (*FLOATS, "s8", "u8"), scaled)
+    return f"flags={flags} inplace={flag(rng, 0.2)} {passes}"
+
+
+NORM_OPTIONS = {
+    **options.DIR,
+    "dt": options.types(1, 2),
+    "tag": options.tags(1, 2, default="abx:any"),
+    **options.INPLACE,
+}
+
+
+def norm_from_benchdnn(row: Row) -> Values:
+    return from_benchdnn(row) | {"dir": row.direction("bwd"), "flags": row["flags"] or "none"}

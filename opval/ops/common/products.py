@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from math import prod
 from typing import ClassVar
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.formats import S32, Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import FusedCase, main_tensors
+from opval.ops.common.benchdnn import Row, Values, attributes, not_modelled, options, values
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.passes import DirectedCase, Direction, directions
 from opval.ops.common.text import FORMAT, TAG, one_of, optional, per_tensor, shapes
+lazy from opval.ops.common.space import FLOATS, FP8, TYPES, post_ops, some
 
 ROLES = ("src", "wei", "dst")
 # The bits of a factor that each math mode must keep.
@@ -89,3 +92,66 @@ class LayerCase(ProductCase, DirectedCase):
             raise BadInput("the scale of src must be common")
         if prod(shape) > channels or (role == "wei" and channels not in (1, self.shape[1][0])):
             raise BadInput(f"a scale or zero point of {role} must be common or per_oc")
+
+
+def draw_product(rng: Random, rank: int) -> str:
+    """The types and attributes of a forward sum of products."""
+    is_integral = rng.random() < 0.4
+    if is_integral:
+        src, wei, dst = rng.choice(("u8", "s8")), "s8", rng.choice(TYPES)
+    elif rng.random() < 0.08:
+        src, wei, dst = *rng.choices(FP8, k=2), rng.choice((*FLOATS, *FP8))
+    else:
+        src = wei = rng.choice(FLOATS)
+        dst = rng.choice((src, src, src, "f32", "s8"))
+    scales = ["src", "src:common:0.3", "src:host"], ["wei", "wei:per_oc"], ["dst", "dst:common:2"]
+    zeros = ["src", "src:common:1", "src:per_oc"], ["wei"], ["dst", "dst:per_oc"]
+    return (
+        f"dtype={src}:{wei}:{dst} "
+        f"bias={rng.choice(('none', 'none', 'f32', 's32' if is_integral else src))} "
+        f"fpmath={rng.choice(('tf32', 'bf16')) if rng.random() < 0.05 else 'strict'} "
+        f"scales={some(rng, 0.6 if is_integral else 0.15, *scales)} "
+        f"zero_points={some(rng, 0.4 * is_integral, *zeros)} {post_ops(rng, rank)}"
+    )
+
+
+def draw_layer(rng: Random, rank: int) -> str:
+    """Any pass of a sum of products."""
+    if rng.random() < 0.7:
+        return f"dir={rng.choice(('fwd', 'fwd_train'))} {draw_product(rng, rank)}"
+    dtype, direction = rng.choice(FLOATS), rng.choice(("bwd_data", "bwd_weights"))
+    return f"dir={direction} dtype={dtype} bias={rng.choice(('none', dtype))}"
+
+
+PRODUCT_OPTIONS = {
+    "dt": options.types(1, 3),
+    "bia-dt": options.Option("undef", values.optional_type),
+    **dict.fromkeys(("stag", "wtag", "dtag"), options.ANY_TAG),
+}
+LAYER_OPTIONS = {"dir": options.Option("FWD_B", values.direction), **PRODUCT_OPTIONS, **options.MB}
+
+
+def product_from_benchdnn(row: Row) -> Values:
+    rank, groups = row.frame.rank, row.frame.groups
+    ranks = [rank, rank + (groups > 0), row.frame.dst_rank or rank]
+    layouts = row.layouts([row[f"{key}tag"] for key in "swd"], ["any"] * 3, ranks)
+    if groups == 1:
+        layouts[1] = values.without_groups(layouts[1], rank)
+    src, wei, *_ = row["dt"].split(":") * 2
+    return {
+        "dtype": row["dt"],
+        "layout": ":".join(layouts),
+        "bias": row["bia-dt"].replace("undef", "none"),
+        "fpmath": attributes.math_mode_text(row["attr-fpmath"], src, wei),
+    }
+
+
+def layer_from_benchdnn(row: Row) -> Values:
+    found = product_from_benchdnn(row) | {"dir": row.direction("bwd_weights")}
+    if row["dir"] == "BWD_DW":
+        raise not_modelled("--dir=BWD_DW for a layer")
+    if row["dir"] in ("FWD_B", "BWD_WB", "BWD_D"):
+        found["bias"] = "none" if row["dir"] == "BWD_D" else "f32"
+    if row.get("alg") == "wino":
+        raise not_modelled("--alg=wino")
+    return found | ({"alg": row["alg"]} if "alg" in row else {})

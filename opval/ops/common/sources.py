@@ -6,6 +6,7 @@ from opval.errors import BadInput
 from opval.numerics.formats import Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import FusedCase, main_tensors
+from opval.ops.common.benchdnn import Row, Values
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.text import FORMAT, TAG, per_tensor
 
@@ -24,3 +25,17 @@ def canonical_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise BadInput(f"there is no axis {axis} in a tensor of {rank} axes")
     return axis % rank
+
+
+def from_benchdnn(row: Row, unset_dtag: str = "any") -> Values:
+    """Of `--dt` and `--tag`, or of `--sdt`, `--ddt`, `--stag` and `--dtag`."""
+    tags = row["tag"] if "tag" in row else f"{row['stag']}:{row['dtag']}"
+    src, dst = row.layouts([*tags.split(":"), "any"][:2], ["abx", unset_dtag])
+    found = {key: row[key] for key in ("alg", "axis", "group") if key in row}
+    if "dir" in row:
+        found["dir"] = row.direction()
+        # The backward pass reads dst as the forward pass left it, which is like src.
+        if dst == "any" and found["dir"] == "bwd_data":
+            dst = src
+    dtype = row["dt"] if "dt" in row else f"{row['sdt']}:{row['ddt']}"
+    return found | {"dtype": dtype, "layout": f"{src}:{dst}"}

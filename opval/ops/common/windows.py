@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
+lazy from random import Random
 
 from opval.errors import BadInput
 from opval.numerics.layout import Shape
 from opval.ops.common.case import param
 from opval.ops.common.passes import DirectedCase
 from opval.ops.common.text import optional, per_axis, whole_number
+lazy from opval.ops.common.space import dims, sizes
 
 
 @dataclass(frozen=True)
@@ -106,3 +108,28 @@ class WindowCase(DirectedCase):
         window, first = self.window, next(iter(self.tensors.values()))
         padding = prod(window.padded) - prod(window.image)
         return super().working_elements + prod(first.shape[:2]) * padding
+
+
+def draw_window(
+    rng: Random, most: int, transposed: bool = False
+) -> tuple[list[int], list[int], str]:
+    """An image of about `most` pixels at most, a kernel, and the other parameters."""
+    spatial = rng.choice((1, 2, 2, 2, 3))
+    is_pointwise, is_dilated = rng.random() < 0.2, rng.random() < 0.25
+    axes, rooms = [], sizes(rng, spatial, max(most, 4))
+    if rng.random() < 0.5:  # kernels unroll along a row, so that is where length tells
+        rooms.sort()
+    for room in rooms:
+        kernel = 1 if is_pointwise else rng.choice((1, 2, 3, 3, 4, 5, 7)[: 10 - 2 * spatial])
+        stride = rng.choice((1, 1, 1, 2, 2, 3))
+        dilation = rng.choice((1, 2, 3)) if is_dilated else 1
+        span = (kernel - 1) * dilation + 1
+        same = (span - 1) // 2, span // 2
+        uneven = rng.randrange(span), rng.randrange(1 - stride, span)
+        beyond = rng.randrange(span + 2), rng.randrange(span + 2)
+        before, after = rng.choices(((0, 0), same, uneven, beyond), (4, 4, 2, 1))[0]
+        uncovered = (span - before - after - 1) * (-1 if transposed else 1)
+        axes.append((room + max(0, uncovered), kernel, stride, dilation, before, after))
+    image, kernels, *rest = map(list, zip(*axes, strict=True))
+    keys = "stride", "dilation", "pad", "pad_end"
+    return image, kernels, " ".join(f"{k}={dims(v)}" for k, v in zip(keys, rest, strict=True))

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from opval.batch.benchdnn import values
-from opval.batch.benchdnn.problems import Frame
-from opval.batch.benchdnn.skips import not_modelled
 from opval.errors import BadInput, unknown
+from opval.ops.common.benchdnn import values
+from opval.ops.common.benchdnn.problems import Frame
+from opval.ops.common.benchdnn.skips import not_modelled
 from opval.ops.common.functions import OPERATORS
 from opval.ops.common.text import whole_number
 
@@ -84,10 +84,6 @@ def post_ops(text: str) -> list[list[str]]:
     return steps
 
 
-def has_sum(text: str) -> bool:
-    return any(step[0] == "sum" for step in post_ops(text))
-
-
 def _integer(text: str) -> str:
     return str(whole_number().parse(text))
 
@@ -111,9 +107,9 @@ def mask_text(bits: int, rank: int, channels: int) -> str:
     return {full: "full", channels: "per_oc", 0: "common"}.get(bits & full, str(bits & full))
 
 
-def _channels(driver: str, role: str, frame: Frame) -> int:
+def _channels(role: str, frame: Frame) -> int:
     """The mask that opval calls `per_oc`."""
-    if driver == "matmul":
+    if frame.channel_axis == -1:
         return 1 << frame.rank - 1
     if role == "wei":
         return 3 if frame.groups > 1 else 1
@@ -121,26 +117,26 @@ def _channels(driver: str, role: str, frame: Frame) -> int:
 
 
 @lru_cache(4096)
-def quantities_text(text: str, unit: str, driver: str, frame: Frame) -> str:
+def quantities_text(text: str, unit: str, frame: Frame) -> str:
     """`unit` is the value of a single one that has none given."""
     items = []
     for role, (mask, value, kind, groups) in quantities(text).items():
         if role.startswith("attr_"):
             raise not_modelled("the post-op dw")
-        channels, has_groups = _channels(driver, role, frame), role == "wei" and frame.groups > 0
-        rank = 2 if (driver, role) == ("ip", "dst") else frame.rank + has_groups
+        channels, has_groups = _channels(role, frame), role == "wei" and frame.groups > 0
+        rank = frame.dst_rank if frame.dst_rank and role == "dst" else frame.rank + has_groups
         if mask == "per_oc":
             bits = channels
         elif mask == "host_scalar":
             bits = 0
-        elif mask == "per_ocic" and driver == "matmul":
+        elif mask == "per_ocic" and frame.channel_axis == -1:
             bits = channels | channels >> 1
         else:
             bits = _bits(mask, rank) >> (has_groups and frame.groups == 1)
         rank -= has_groups and frame.groups == 1
         if mask in ("0", "common", "host_scalar"):
             value = (value or unit).removesuffix(".0")
-        role = "src0" if (driver, role) == ("binary", "src") else role.removeprefix("m")
+        role = frame.source if role == "src" else role.removeprefix("m")
         name = "host" if mask == "host_scalar" else mask_text(bits, rank, channels)
         fields = [role, name, value, kind, groups]
         items.append(":".join(filter(None, fields)))
@@ -148,9 +144,9 @@ def quantities_text(text: str, unit: str, driver: str, frame: Frame) -> str:
 
 
 @lru_cache(4096)
-def post_ops_text(text: str, driver: str, frame: Frame, dst_type: str) -> str:
-    rank = 2 if driver == "ip" else frame.rank
-    channels = _channels(driver, "dst", frame)
+def post_ops_text(text: str, frame: Frame, dst_type: str) -> str:
+    rank = frame.dst_rank or frame.rank
+    channels = _channels("dst", frame)
     items = []
     for name, *fields in post_ops(text):
         if name in ("dw", "select"):
@@ -163,10 +159,8 @@ def post_ops_text(text: str, driver: str, frame: Frame, dst_type: str) -> str:
             items.append(f"prelu:{mask_text(_bits(fields[0] or '0', rank), rank, channels)}")
         elif name in OPERATORS:
             kind, mask, tag, strides = fields
-            # Here per_oc is the second axis even for matmul, but the last for lnorm.
-            bits = (
-                1 << rank - 1 if (driver, mask) == ("lnorm", "per_oc") else _bits(mask or "0", rank)
-            )
+            is_last = (mask, frame.post_op_channel_axis) == ("per_oc", -1)
+            bits = 1 << rank - 1 if is_last else _bits(mask or "0", rank)
             # Along one axis, every plain layout is the same.
             usual = "any" if (bits & (1 << rank) - 1).bit_count() > 1 else "abx"
             layout = strides or values.layout(usual if tag in ("", "any") else tag, rank)

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from string import ascii_lowercase
 
-from opval.batch.benchdnn.skips import not_modelled
 from opval.errors import BadInput
-from opval.ops.common.functions import FUNCTIONS, OPERATORS
+from opval.ops.common.benchdnn.skips import not_modelled
+from opval.ops.common.functions import FROM_DST, FUNCTIONS, OPERATORS
 from opval.ops.common.text import MAX_RANK, one_of, parse_f32, whole_number
-from opval.ops.eltwise import FROM_DST
 
 # Checks the text of a value, and returns it in its usual spelling.
 type Reader = Callable[[str], str]

@@ -1,4 +1,8 @@
-"""Shapes, types and layouts, leaning to where kernels break."""
+"""Parts for a driver's `draw`, which gives the `key=value` words of a random case.
+
+They lean to where kernels break. A draw need not be valid: those that the driver refuses are
+dropped.
+"""
 
 from collections.abc import Sequence
 from math import prod
@@ -6,6 +10,7 @@ from random import Random
 from string import ascii_lowercase
 
 from opval.numerics.layout import Tag
+from opval.ops.common.functions import FUNCTIONS, OPERATORS
 
 FLOATS = ("f32", "f32", "f32", "f16", "bf16")
 INTEGERS = ("s8", "u8", "s32")
@@ -81,3 +86,66 @@ def layouts(rng: Random, *tensors: Sequence[int] | int, alike: float = 0.5) -> s
     if rng.random() < alike:
         return layout(rng, tensors[0])
     return ":".join(layout(rng, tensor) for tensor in tensors)
+
+
+_FUNCTIONS = (
+    *FUNCTIONS,
+    *("relu:0.3", "relu:-2", "elu:-0.7", "linear:-1.7:0.3", "clip:-1:1", "swish:-1.5", "swish:3"),
+    *("soft_relu:-1", "soft_relu:2.5", "pow:0.5:-1", "pow:1:0.5", "pow:-2:3", "pow:1:1.5"),
+    *("pow:3:0", "hardswish:0.2:0.7", "hardsigmoid:-0.4:0.1"),
+)
+
+
+def function(rng: Random) -> str:
+    return rng.choice(_FUNCTIONS)
+
+
+def flag(rng: Random, chance: float) -> str:
+    return str(rng.random() < chance).lower()
+
+
+def mask(rng: Random, rank: int) -> str:
+    return rng.choice(("common", "per_oc", "full", *[str(rng.randrange(2**rank))] * 2))
+
+
+def _post_op(rng: Random, rank: int) -> str:
+    kind = rng.random()
+    if kind < 0.3:
+        return function(rng)
+    if kind < 0.45:
+        return rng.choice(("sum", "sum", "sum:0.3", "sum:2", "sum:1:3"))
+    if kind < 0.53:
+        return f"prelu:{mask(rng, rank)}"
+    operator = rng.choice((*OPERATORS, "add", "mul"))
+    tag = layout(rng, rank) if rng.random() < 0.4 else "abx"
+    return f"{operator}:{rng.choice(('f32', 'f32', *TYPES))}:{mask(rng, rank)}:{tag}"
+
+
+def post_ops(rng: Random, rank: int) -> str:
+    steps = [_post_op(rng, rank) for _ in range(rng.choice((0, 0, 0, 0, 1, 1, 1, 2, 2, 4)))]
+    return f"post_ops={'+'.join(steps) or 'none'}"
+
+
+def some(rng: Random, chance: float, *options: Sequence[str]) -> str:
+    """With that chance, scales or zero points: at most one of each of the `options`."""
+    if rng.random() >= chance:
+        return "none"
+    return "+".join(rng.choice(choices) for choices in options if rng.random() < 0.6) or "none"
+
+
+def forward(rng: Random, rank: int, choices: Sequence[str] = TYPES) -> str:
+    """The types and post-ops of a driver with one source."""
+    return f"dtype={types(rng, 2, choices)} {post_ops(rng, rank)}"
+
+
+def any_pass(
+    rng: Random,
+    rank: int,
+    backward: Sequence[str] = ("bwd_data",),
+    choices: Sequence[str] = TYPES,
+    scaled: float = 0,
+) -> str:
+    if rng.random() < 0.3:
+        return f"dir={rng.choice(backward)} dtype={types(rng, 2, FLOATS)}"
+    scales = some(rng, scaled, ["src"], ["dst"])
+    return f"dir={rng.choice(('fwd', 'fwd_train'))} scales={scales} {forward(rng, rank, choices)}"

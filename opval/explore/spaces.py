@@ -8,7 +8,7 @@ from opval.registry import Table, drivers
 
 type Space = Callable[[Random], str]
 
-spaces: Table[Space] = Table("space", "opval.explore.spaces", "draw")
+spaces: Table[Space] = Table("space", "opval.ops", "draw")
 
 
 def register_space(driver: str, draw: Space) -> None:

@@ -1,0 +1,114 @@
+"""The options that benchdnn's drivers share: each one's default, and how its values are read."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from opval.ops.common.benchdnn import attributes
+from opval.ops.common.benchdnn import values as v
+from opval.ops.common.text import whole_number
+
+
+class Option(NamedTuple):
+    default: str
+    read: v.Reader = str
+    is_modelled: bool = True  # if not, any value but the default skips its cases
+    is_list: bool = True  # whether commas multiply the cases
+    needs: str = ""  # another option, without which this one has no bearing
+
+
+def _checked(parse: Callable[[str], object]) -> v.Reader:
+    def read(text: str) -> str:
+        parse(text)
+        return text
+
+    return read
+
+
+def unmodelled(default: str = "", read: v.Reader = str, *, is_list: bool = True) -> Option:
+    return Option(default, read, is_modelled=False, is_list=is_list)
+
+
+def _single(default: str = "", read: v.Reader = str) -> Option:
+    return unmodelled(default, read, is_list=False)
+
+
+def types(*counts: int, default: str = "f32") -> Option:
+    return Option(default, v.several(v.data_type, *counts))
+
+
+def tags(*counts: int, default: str = "abx") -> Option:
+    return Option(default, v.several(v.tag, *counts))
+
+
+def strides(count: int) -> Option:
+    return Option("", v.or_empty(v.several(v.strides, count)))
+
+
+def algorithm(names: str, prefix: str = "", **aliases: str) -> Option:
+    """The first of `names` is the default."""
+    return Option(names.split()[0], v.choice("algorithm", names, prefix, **aliases))
+
+
+def letters(allowed: str) -> Option:
+    return Option("", v.letters(allowed))
+
+
+# They outlast --reset and a change of driver.
+GLOBAL = {
+    "engine": _single("cpu", lambda text: text.removesuffix(":0")),
+    "mode": _single("C", str.upper),
+    "attr-same-pd-check": _single("false", v.truth),
+    "buffer-prefix": _single(),
+    "check-ref-impl": _single("false", v.truth),
+    "cold-cache": _single("none"),
+    "cpu-isa-hints": _single("none"),
+    "execution-mode": _single("direct"),
+    "global-impl": _single(),
+    "global-skip-impl": _single(),
+    "memory-kind": _single("usm"),
+    "mode-modifier": _single(),
+    "num-streams": _single("1"),
+    "repeats-per-prb": _single("1"),
+    "start": _single("0"),
+    "stream-kind": _single("def"),
+}
+# They steer how benchdnn prints, times or finds its reference, and say nothing about a case.
+WITHOUT_BEARING = (
+    "allow-enum-tags-only",
+    "canonical",
+    "fast-ref",
+    "fix-times-per-prb",
+    "max-ms-per-prb",
+    "mem-check",
+    "perf-template",
+    "summary",
+    "verbose",
+)
+ACCUMULATION = v.choice("mode", "strict relaxed any f32 s32 f16")
+SHARED = {
+    "attr-scales": Option("", _checked(attributes.quantities)),
+    "attr-zero-points": Option("", _checked(attributes.quantities)),
+    "attr-post-ops": Option("", _checked(attributes.post_ops)),
+    "attr-fpmath": Option("strict", attributes.math_mode),
+    # For both, the engine passes a scratchpad of its own, so that it is guarded.
+    "attr-scratchpad": Option("library", v.choice("mode", "library user")),
+    "attr-acc-mode": unmodelled("strict", ACCUMULATION),
+    "attr-deterministic": unmodelled("false", lambda text: v.truth(text or "0")),
+    "attr-dropout": unmodelled(),
+    "attr-precomputed-reductions": unmodelled(),
+    "attr-rounding-mode": unmodelled(),
+    "ctx-exe": unmodelled("auto"),
+    "ctx-init": unmodelled("auto"),
+    "impl": _single(),
+    "skip-impl": _single(),
+}
+
+TYPE = types(1)
+ANY_TAG, NO_TAG = tags(1, default="any"), tags(1, default="undef")
+DIR = {"dir": Option("FWD_D", v.direction)}
+MB = {"mb": Option("0", v.natural)}
+INPLACE = {"inplace": Option("false", v.truth)}
+AXIS = {"axis": Option("1", _checked(whole_number().parse))}
+ONE_TYPE = {**DIR, "dt": TYPE, "tag": tags(1)}
+TWO_TYPES = {"sdt": TYPE, "ddt": TYPE}
+TWO_TAGS = {"stag": tags(1), "dtag": ANY_TAG}
