@@ -236,7 +236,7 @@ def test_batch_dir_gives_names_their_files(tmp_path):
         "brgemm/test_brgemm_smoke": "--bs=1 4x4:4x4",
     }
     write(tmp_path, files)
-    flags = "--test=", "--jobs=0", f"--batch-dir={tmp_path}"
+    flags = "--engine=cpu", "--test=", "--jobs=0", f"--batch-dir={tmp_path}"
     done = opval_with_records(*flags, "--batch=all,softmax/ci,graph")
     assert (done.code, done.totals, len(done.cases)) == (0, (3, 0, 2), 6)
     assert "[ SKIP ] graph smoke (opval has no counterpart" in done.out
@@ -244,6 +244,13 @@ def test_batch_dir_gives_names_their_files(tmp_path):
     included = tmp_path / "softmax/shapes"
     assert opval(*flags, "--batch=softmax/ci", f"--jsonl={included}").code == 2
     assert included.read_text() == files["softmax/shapes"]
+
+
+def test_benchdnn_syntax_needs_an_engine_to_be_named(tmp_path):
+    path = write(tmp_path, {"softmax/test_softmax_smoke": "3x4"})
+    for flag in ("--case=--softmax 3x4", f"--batch={path}", "--batch=all"):
+        done = opval("--test=", f"--batch-dir={tmp_path}", flag)
+        assert (done.code, "--engine=onednn" in done.err) == (2, True)
 
 
 def test_planning_imports_neither_numpy_nor_yaml():

@@ -80,3 +80,8 @@ def test_any_text_is_refused_or_reads_back_the_same(sample, data):
     with suppress(BadInput):
         case = parse_case(sample[:start] + insert + sample[stop:])
     assert case is None or parse_case(str(case)) == case
+
+
+def test_sigmoid_and_silu_are_logistic_and_swish():
+    case = parse_case("eltwise shape=3 alg=Sigmoid post_ops=silu+silu:2")
+    assert str(case) == "eltwise shape=3 alg=logistic post_ops=swish+swish:2"

@@ -1,5 +1,6 @@
 """From the flags of `opval` itself to what it is asked to check."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -64,7 +65,10 @@ def read_request(context: click.Context) -> Request:
     flags["batches"] = [*(flags["batches"] or []), *(flags["benchdnn"] or [])]
     selection = gather(Selection, flags)
     if not flags["engine"] and not flags["list_only"]:
-        _refuse_what_means_onednn(selection, bool(flags["benchdnn"]))
+        _refuse_what_means_onednn(selection)
+        if flags["benchdnn"]:
+            note = "no --engine is named, so this checks NumPy; --engine=onednn checks oneDNN"
+            print(f"opval: {note}", file=sys.stderr)
     flags["engine"] = (flags["engine"] or "cpu").lower()
     if earlier and selection.tests is None:
         selection = replace(selection, tests=[])
@@ -72,14 +76,10 @@ def read_request(context: click.Context) -> Request:
     return Request(gather(Settings, flags), gather(Policy, flags), selection, shard, earlier)
 
 
-def _refuse_what_means_onednn(selection: Selection, has_benchdnn_flag: bool) -> None:
+def _refuse_what_means_onednn(selection: Selection) -> None:
     """Whoever comes from onednn-test or benchdnn would take NumPy's verdict for oneDNN's."""
-    found = {
-        "--gtests": selection.gtests,
-        "--benchdnn": has_benchdnn_flag,
-        "a benchdnn file or line": selection.has_benchdnn_syntax,
-    }
-    for what in filter(found.get, found):
+    if selection.gtests or selection.has_benchdnn_syntax:
+        what = "--gtests" if selection.gtests else "a benchdnn file or line"
         raise BadInput(
             f"{what} needs an engine to be named: --engine=onednn checks oneDNN, "
             "and --engine=cpu checks NumPy"
