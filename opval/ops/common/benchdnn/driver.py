@@ -82,4 +82,7 @@ class Driver:
             found["scales"] = attributes.quantities_text(text, "1", frame)
         if text := row["attr-zero-points"]:
             found["zero_points"] = attributes.quantities_text(text, "0", frame)
+        scope = "global-" if row["global-impl"] or row["global-skip-impl"] else ""
+        found["impl"] = row[f"{scope}impl"] or "none"
+        found["skip_impl"] = row[f"{scope}skip-impl"] or "none"
         return found

@@ -1,10 +1,12 @@
 """The options that benchdnn's drivers share: each one's default, and how its values are read."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from opval.ops.common.benchdnn import attributes
 from opval.ops.common.benchdnn import values as v
+from opval.ops.common.implementations import pattern_for
 from opval.ops.common.text import whole_number
 
 
@@ -53,6 +55,12 @@ def letters(allowed: str) -> Option:
     return Option("", v.letters(allowed))
 
 
+def _name_parts(text: str) -> str:
+    """As globs. benchdnn looks for each part anywhere in an implementation's name."""
+    return ",".join(f"*{pattern_for(part)}*" for part in re.split("[,'\"]", text) if part)
+
+
+_NAMES = Option("", _name_parts, is_list=False)
 # They outlast --reset and a change of driver.
 GLOBAL = {
     "engine": _single("cpu", lambda text: text.removesuffix(":0")),
@@ -63,8 +71,8 @@ GLOBAL = {
     "cold-cache": _single("none"),
     "cpu-isa-hints": _single("none"),
     "execution-mode": _single("direct"),
-    "global-impl": _single(),
-    "global-skip-impl": _single(),
+    "global-impl": _NAMES,
+    "global-skip-impl": _NAMES,
     "memory-kind": _single("usm"),
     "mode-modifier": _single(),
     "num-streams": _single("1"),
@@ -99,8 +107,8 @@ SHARED = {
     "attr-rounding-mode": unmodelled(),
     "ctx-exe": unmodelled("auto"),
     "ctx-init": unmodelled("auto"),
-    "impl": _single(),
-    "skip-impl": _single(),
+    "impl": _NAMES,
+    "skip-impl": _NAMES,
 }
 
 TYPE = types(1)
