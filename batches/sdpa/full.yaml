@@ -20,3 +20,27 @@ cases:
     dtype: [f32, bf16, f16]
     mask: [none, additive, causal, causal_end]
     scale: [none, 1]
+
+  - name: windows
+    shape: ["1x2x1x16:1x2x130x16:1x2x130x16", "1x2x130x16:1x1x130x16:1x1x130x16"]
+    mask: [causal, causal_end]
+    window: [1, 2, 64, 129, 200]
+    softcap: [none, 50]
+    dtype: [f32, f16]
+
+  - name: pages
+    shape: ["2x4x1x32:2x1x16x32:2x1x16x32", "4x2x5x32:4x2x263x32:4x2x263x32"]
+    cache: paged
+    page: [1, 16, 128]
+    mask: causal_end
+    window: [0, 33]
+    layout: [abx, acbd]
+    dtype: [f32, bf16]
+
+  - name: backward
+    shape: ["1x1x1x8:1x1x2x8:1x1x2x8", "2x4x33x24:2x1x65x24:2x1x65x24",
+      "1x2x263x64:1x2x600x64:1x2x600x64"]
+    dir: bwd
+    mask: [none, additive, causal, causal_end]
+    dtype: [f32, bf16, f16]
+    layout: [abx, acbd]

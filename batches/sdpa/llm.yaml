@@ -13,3 +13,23 @@ cases:
     dtype: [f32, bf16, f16]
     mask: causal_end
     layout: acbd
+
+  - name: Gemma 2's window and soft-capping
+    shape: "1x16x1x256:1x8x4200x256:1x8x4200x256"
+    dtype: [f32, bf16]
+    mask: causal_end
+    window: 4096
+    softcap: 50
+
+  - name: decoding from a paged cache
+    shape: "4x32x1x128:4x8x520x128:4x8x520x128"
+    dtype: [bf16, f16]
+    cache: paged
+    layout: acbd
+
+  - name: training
+    shape: "1x32x130x128:1x8x130x128:1x8x130x128"
+    dtype: [f32, bf16]
+    dir: bwd
+    mask: causal
+    layout: acbd

@@ -9,3 +9,40 @@ cases:
     shape: 2x8x1x64:2x2x300x64:2x2x300x64
     layout: [abx, acbd]
     scale: [none, 0.3]
+
+  - name: several blocks of keys and of queries
+    shape: [1x1x131x16:1x1x263x16:1x1x263x16, 1x2x4x8:1x1x65539x8:1x1x65539x8]
+    mask: [additive, causal_end]
+    dtype: [f32, f16]
+
+  - name: sliding window and soft-capping
+    shape: 1x4x19x16:1x2x150x16:1x2x150x16
+    mask: [causal, causal_end]
+    window: [0, 7]
+    softcap: [none, 20]
+    dtype: [f32, bf16]
+
+  - name: soft-capping before the mask
+    shape: 1x2x9x16:1x2x37x16:1x2x37x16
+    mask: additive
+    softcap: 5
+
+  - name: KV cache
+    shape: 3x4x2x16:3x2x75x16:3x2x75x16
+    cache: [padded, paged]
+    mask: [none, causal_end]
+    dtype: [f32, f16]
+
+  - name: backward
+    shape: [2x2x19x32:2x2x19x32:2x2x19x32, 1x4x70x16:1x2x137x16:1x2x137x24]
+    dir: bwd
+    mask: [none, additive, causal]
+    dtype: [f32, bf16]
+
+  - name: backward, with a window and soft-capping
+    shape: 1x2x19x16:1x1x23x16:1x1x23x16
+    dir: bwd
+    mask: causal_end
+    window: 7
+    softcap: [none, 5]
+    scale: 0.3

@@ -4,24 +4,27 @@ import numpy as np
 
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import tiny_values
-from opval.numerics.formats import F32, Array
-from opval.numerics.rounding import UNIT
+from opval.numerics.formats import Array
 from opval.numerics.threads import in_order
 from opval.ops.sdpa import Attention
-from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
+from opval.reference.common.attention import Head, attend, gradients
+from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue
-from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
-# A score this far below the largest has a weight of exactly 0 in f32.
-_OUT_OF_SIGHT = 200
+_SCORES_AT_ONCE = 2**17
+# On the edge fill every key has this as its first feature, which moves a query's scores together.
+_KEY_OFFSET = 64
+# What the queries are multiplied by, in turn; the sign is that of the move. Scores in the hundreds
+# overflow exp, and the others leave f16's range and pass the constants that stand in for -Inf.
+_QUERY_GAINS = [-(2.0**104), 1, -64, 2.0**14, 1, -(2.0**14), 64]
 
 
 def draw(trial: Trial[Attention]) -> dict[str, Array]:
     case = trial.case
     query, key, value = (trial.draw(role) for role in ("query", "key", "value"))
-    features, keys = case.shape[0][3], case.shape[1][2]
+    features = case.shape[0][3]
     gain = 2.0 ** np.clip(-np.round(np.log2(abs(case.factor or 1) * features**0.5)), -6, 6)
     if trial.fill is Fill.EXACT:
         # Some queries are 0 and weigh all keys alike, so that a lost key shows.
@@ -29,67 +32,131 @@ def draw(trial: Trial[Attention]) -> dict[str, Array]:
         data |= {"key": key.small(), "value": value.small()}
     else:
         data = {"query": query.reals() * query.spread(2, 1 / 2, axis=2) * gain, "key": key.reals()}
-        reach = 30 if all(format.is_wide for format in case.dtype[2:]) else 4
-        data["value"] = value.reals() * value.spread(reach, 1 / 2, axis=3)
-    if trial.fill is Fill.EDGE:
-        # Scores in the hundreds, which overflow unless the largest is taken off first.
-        data["query"] *= np.where(query.spread(1, 1 / 4, axis=2) == 1, 1, 64)
-        query.sprinkle(data["query"], [np.nan], min(data["query"].size // features // 8, 64))
-        value.sprinkle(
-            data["value"], [np.nan, *tiny_values(value.format)], data["value"].size // keys // 8
-        )
+        is_wide = all(format.is_wide for format in case.dtype[2:]) and not case.is_backward
+        data["value"] = value.reals() * value.spread(30 if is_wide else 2, 1 / 2, axis=3)
+    # Sums of one sign are where a narrow accumulator stalls.
+    np.abs(data["value"][..., 1::4], out=data["value"][..., 1::4])
+    if trial.fill is Fill.RANDOM and case.softcap:
+        data["query"][:, ::2, 1::2] *= max(1, case.softcap / 4)  # where tanh bends
+    if case.is_backward:
+        incoming = trial.draw("diff_dst")
+        data["diff_dst"] = incoming.small() if trial.fill is Fill.EXACT else incoming.reals()
+        if trial.fill is Fill.EDGE:
+            data["query"] *= np.where(query.spread(1, 1 / 4, axis=2) == 1, 1, 32)
+    elif trial.fill is Fill.EDGE:
+        _add_extremes(trial, data["query"], data["key"], data["value"])
     if case.mask == "additive":
-        mask = trial.draw("mask")
-        data["mask"] = mask.choice([0, 0, 1, -2.5, -np.inf, -1e4])
-        data["mask"][..., 0] = 0  # a query that sees no key has no agreed result
+        data["mask"] = _draw_mask(trial)
+    return data | _draw_cache(trial)
+
+
+def _add_extremes(trial: Trial[Attention], query: Array, key: Array, value: Array) -> None:
+    case = trial.case
+    rows = query.reshape(-1, query.shape[3])
+    gains = np.resize(np.array(_QUERY_GAINS), len(rows))[:, None]
+    if query.shape[3] >= 4:  # with fewer, the keys would tie
+        key[..., 0] = _KEY_OFFSET
+        rows[:, :1] = np.abs(rows[:, :1]) * np.sign(gains * case.factor)
+    room = min(case.dtype[0].max, 2.0**108 / max(1, abs(case.factor)))
+    rows *= np.minimum(np.abs(gains), room / 2 / np.abs(rows).max(1, keepdims=True))
+    trial.draw("query").sprinkle(query, [np.nan], min(len(rows) // 8, 64))
+    specials = [np.nan, *tiny_values(case.dtype[2])]
+    trial.draw("value").sprinkle(value, specials, value.size // case.shape[1][2] // 8)
+
+
+def _draw_mask(trial: Trial[Attention]) -> Array:
+    draw, keys = trial.draw("mask"), trial.case.shape[1][2]
+    lowest = draw.format.min if trial.fill is Fill.EDGE else -1e4
+    mask = draw.choice([0, 0, 0, 1, -2.5, -np.inf, -1e4, lowest])
+    rows = mask.reshape(-1, keys)
+    # Every other query sees none of the first keys, as under left padding. Each sees some key,
+    # since one that sees none has no agreed result.
+    first = draw.generator.integers(keys * 3 // 4, keys, len(rows))
+    first[1::2] = 0
+    rows[np.arange(keys) < first[:, None]] = -np.inf
+    rows[np.arange(len(rows)), first] = 0
+    return mask
+
+
+def _draw_cache(trial: Trial[Attention]) -> dict[str, Array]:
+    case, data = trial.case, {}
+    if case.cache != "none":
+        least, keys = case.shape[0][2] if case.mask == "causal_end" else 1, case.shape[1][2]
+        data["lengths"] = lengths = trial.draw("lengths").integers(least, keys)
+        lengths[:1] = {Fill.EXACT: max(least, keys - 1), Fill.EDGE: keys}.get(
+            trial.fill, lengths[0]
+        )
+        lengths[1:2] = least if trial.fill is Fill.EDGE else lengths[1:2]
+    if case.cache == "paged":
+        draw = trial.draw("pages")
+        data["pages"] = draw.generator.permutation(case.tensors["pages"].size).reshape(draw.shape)
     return data
 
 
-def _attend(trial: Trial[Attention], query: Array, key: Array, value: Array, mask: Array) -> Ball:
+def _head(case: Attention, inputs: Inputs, image: int, head: int, rows: slice) -> Head:
+    (_, heads, queries, _), (_, key_heads, keys, _), _ = case.shape
+    shared = head // (heads // key_heads)
+
+    def of_sequence(role: str) -> Array:
+        if "pages" not in inputs:
+            return inputs[role][image, shared].astype(np.float64)
+        pages = inputs[role][inputs["pages"][image], shared]
+        return pages.reshape(-1, pages.shape[2])[:keys].astype(np.float64)
+
+    length = inputs["lengths"][image] if "lengths" in inputs else keys
+    is_hidden = np.arange(keys) >= length
+    if case.mask.startswith("causal"):
+        own = np.arange(queries)[rows, None] + (length - queries) * (case.mask == "causal_end")
+        behind = own - np.arange(keys)
+        is_hidden = (behind < 0) | (behind >= (case.window or np.inf))
+    mask = inputs["mask"][image, 0, rows] if "mask" in inputs else np.where(is_hidden, -np.inf, 0)
+    query = inputs["query"][image, head, rows].astype(np.float64)
+    return Head(query, of_sequence("key"), of_sequence("value"), mask.astype(np.float64))
+
+
+def _expectation(
+    trial: Trial[Attention], inputs: Inputs, role: str, place: tuple[int, int, slice], value: Ball
+) -> Expectation:
+    image, head, rows = place
+    index = slice(image, image + 1), slice(head, head + 1), rows, slice(0, value.mid.shape[1])
+    interval = value.moved(lambda array: array[None, None]).interval()
+    return role, index, Epilogue(trial, inputs, index, role).finish(interval)
+
+
+def _row_blocks(case: Attention) -> list[slice]:
+    most = max(1, _SCORES_AT_ONCE // case.shape[1][2])
+    return [rows for (rows,) in blocks((case.shape[0][2],), elements=most)]
+
+
+def _expect_backward(trial: Trial[Attention], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
-    scores = query @ key.T * case.factor
-    length = np.sqrt(np.square(query) @ np.square(key).T) * abs(case.factor)
-    error = (
-        UNIT * len(key.T) ** 0.5 * (NORM_COEFFICIENT * length + TOTAL_COEFFICIENT * np.abs(scores))
-    )
-    scores += mask
-    shifted = scores - scores.max(1, keepdims=True)
-    weights = np.exp(shifted)
-    weights /= weights.sum(1, keepdims=True)
-    # The error of each weight, relative to it. Its score's is magnified by exp.
-    error += UNIT * (3 * np.fmin(np.abs(scores), 1e5) - 2 * np.fmax(shifted, -_OUT_OF_SIGHT))
-    error = np.expm1(error) + UNIT * (LIBM_UNITS * (1 + np.log(len(key))) + 3)
-    error += (weights * error + np.minimum(weights, UNIT)).sum(1, keepdims=True)
-    if (precision := case.dtype[2].precision) < F32.precision:
-        error += 2.0**-precision  # the second product takes its weights in value's type
-    additions = UNIT * (NORM_COEFFICIENT + TOTAL_COEFFICIENT) * len(key) ** 0.5
-    slack = (
-        weights * (error + additions) + case.dtype[2].min_normal * 2.0**-precision + F32.min_normal
-    )
-    # A NaN under a mask is left out, or multiplied by 0.
-    is_nan = np.isnan(value)
-    mid = weights @ np.where(is_nan, 0, value)
-    mid[(weights > 2**-20) @ is_nan] = np.nan
-    return Ball(mid, slack @ np.abs(value) + F32.min_normal)
+    (batch, heads, _, _), (_, key_heads, keys, _), _ = case.shape
+    sharing = heads // key_heads
+
+    def of_key_head(part: Index) -> list[Expectation]:
+        image, shared = (each.start for each in part)
+        expectations, sums = [], dict[str, Ball]()
+        for head in range(shared * sharing, (shared + 1) * sharing):
+            for rows in _row_blocks(case):
+                incoming = inputs["diff_dst"][image, head, rows].astype(np.float64)
+                parts = gradients(trial, _head(case, inputs, image, head, rows), incoming)
+                place, of_query = (image, head, rows), parts.pop("diff_query")
+                expectations.append(_expectation(trial, inputs, "diff_query", place, of_query))
+                sums = {role: sums[role] + parts[role] for role in parts} if sums else parts
+        place = image, shared, slice(0, keys)
+        return expectations + [_expectation(trial, inputs, r, place, sums[r]) for r in sums]
+
+    for expectations in in_order(of_key_head, blocks((batch, key_heads), elements=1)):
+        yield from expectations
 
 
 def expect(trial: Trial[Attention], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
-    (batch, heads, queries, _), (_, key_heads, keys, _), (*_, features) = case.shape
+    if case.is_backward:
+        return _expect_backward(trial, inputs)
 
-    def of_block(part: Index) -> Expectation:
-        images, head, rows = part
-        image, shared = images.start, head.start // (heads // key_heads)
-        query = inputs["query"][image, head.start, rows].astype(np.float64)
-        key, value = (inputs[role][image, shared].astype(np.float64) for role in ("key", "value"))
-        mask: Array = np.zeros(1)
-        if case.lookahead is not None:
-            ahead = np.arange(keys) - np.arange(queries)[rows, None]
-            mask = np.where(ahead > case.lookahead, -np.inf, 0)
-        elif "mask" in inputs:
-            mask = inputs["mask"][image, 0, rows].astype(np.float64)
-        index = (images, head, rows, slice(0, features))
-        result = _attend(trial, query, key, value, mask).moved(lambda array: array[None, None])
-        return "dst", index, Epilogue(trial, inputs, index).finish(result.interval())
+    def of_block(place: tuple[int, int, slice]) -> Expectation:
+        return _expectation(trial, inputs, "dst", place, attend(trial, _head(case, inputs, *place)))
 
-    return in_order(of_block, blocks((batch, heads, queries), elements=min(queries, 2**18 // keys)))
+    heads = np.ndindex(case.shape[0][:2])
+    return in_order(of_block, ((*head, rows) for head in heads for rows in _row_blocks(case)))

@@ -11,7 +11,7 @@ from opval.ops.common.passes import DirectedCase
 
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 # These have types of their own, which do not make a case one of mixed types.
-_SIDE_ROLES = re.compile(r"(diff_)?(mean|variance|scale|shift)|cond")
+_SIDE_ROLES = re.compile(r"(diff_)?(mean|variance|scale|shift)|cond|indices|lengths|pages")
 
 
 class Call:

@@ -127,7 +127,7 @@ def gradient(
             slope = slope.widened(declared.relative * np.abs(slope.mid) + declared.absolute)
         # A slope of 0 selects 0, or multiplies an infinite gradient.
         is_unsure = (slope.mid == 0) & ~np.isfinite(incoming.mid)
-        if isinstance(slope.radius, float) and not incoming.radius:
+        if isinstance(slope.radius, float) and not np.any(incoming.radius):
             result = Interval.point(slope.mid * incoming.mid)
         else:
             result = (slope * incoming).interval()
