@@ -111,7 +111,7 @@ def describe(device, text):
     """Makes every descriptor and kernel of the case, and sets the attributes that a run sets."""
     case = parse_case(text)
     with ExitStack() as owner:
-        plan = Plan(device, case, owner)
+        plan = Plan(device, case, owner, lambda name: True)
         plan.call = lambda *arguments: None
         drivers[case.driver].describe(case, plan)
         if case.driver in ("matmul", "ip") and not case.overflow:
@@ -157,7 +157,8 @@ def test_every_kernel_compiles(device, capability):
     sources = set()
     device.function, device.capability = sources.add, capability
     device.driver.cuLaunchKernel = lambda *arguments: None
-    every_conversion(Plan(device, parse_case("cast shape=1 dtype=u64"), ExitStack()))
+    cast = parse_case("cast shape=1 dtype=u64")
+    every_conversion(Plan(device, cast, ExitStack(), lambda name: True))
     for text in CASES if capability in (80, 90) else []:
         try:
             describe(device, text)

@@ -40,6 +40,8 @@ class Arithmetic:
     # If not 0, a sum of products lines its terms up with the largest partial sum, and cuts them
     # off after this many bits, as tensor cores do.
     truncates_after: int = 0
+    # If not 0, such a sum moves to an f32 accumulator after this many terms, and starts afresh.
+    promotes_every: int = 0
     # Whether a value may wait for the next pass in dst, and so be rounded to its type: softmax's
     # exponentials, a result before its bias or a post-op, a sum of pooling's gradients, and the
     # factors that LRN's forward pass saves.

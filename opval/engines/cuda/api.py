@@ -122,7 +122,7 @@ DRIVER = Interface(
 )
 NVRTC = Interface(
     "NVRTC",
-    ("libnvrtc.so.12", "libnvrtc.so.13"),
+    ("libnvrtc.so.13", "libnvrtc.so.12"),
     {
         "nvrtcVersion": "pp",
         "nvrtcCreateProgram": "pppipp",
@@ -137,7 +137,7 @@ NVRTC = Interface(
 )
 CUBLASLT = Interface(
     "cuBLASLt",
-    ("libcublasLt.so.12", "libcublasLt.so.13"),
+    ("libcublasLt.so.13", "libcublasLt.so.12"),
     {
         "cublasLtGetProperty": "ip",
         "cublasLtCreate": "p",

@@ -18,6 +18,8 @@ from opval.ops.softmax import Softmax
 # Models of NVIDIA Tensor Cores", arXiv:2512.07004. None keeps fewer bits than f32 has, but for FP8:
 # 14 on Hopper, by section 3.3.2 of the DeepSeek-V3 report, arXiv:2412.19437.
 _KEPT_BITS, _KEPT_BITS_OF_FP8 = F32.precision, 14
+# cublasLt.h: without FAST_ACCUM, FP8 sums are "periodically promoted to a higher precision".
+_FP8_RUN = 128
 _CUBLASLT = Arithmetic(
     # cublasLt.h defines relu as max(x, 0), and CUDA's max prefers a number to a NaN.
     drops_nan=frozenset({"relu"}),
@@ -54,6 +56,7 @@ def _of_products(case: ProductCase) -> Arithmetic:
         # TF32 has no room for a subnormal's low bits, and the smallest become 0.
         flushes=_FLUSHING if source is F32 else base.flushes,
         truncates_after=_KEPT_BITS_OF_FP8 if source.bits == 8 else _KEPT_BITS,
+        promotes_every=_FP8_RUN if source.bits == 8 else 0,
         # Seen: some of cuBLASLt's algorithms store the product, and then add to it. cuDNN's bias
         # is a call of its own.
         stages_in_output=result in (F16, BF16) and bool(case.bias or case.post_ops),

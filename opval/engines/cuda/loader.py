@@ -59,7 +59,5 @@ def _search(interface: Interface) -> Library:
 def _checked(interface: Interface, library: ctypes.CDLL, path: str) -> Library:
     for name in (*interface.signatures, interface.explain):
         if not hasattr(library, name):
-            raise EngineUnavailable(
-                f"{path} is not {interface.title} for CUDA 12: it has no {name}"
-            )
+            raise EngineUnavailable(f"{path} is too old for {interface.title}: it has no {name}")
     return Library(interface, library, path)

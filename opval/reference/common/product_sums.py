@@ -191,8 +191,10 @@ class _Bound:
         # By Cauchy-Schwarz, their product is at least sqrt(sum of squared terms).
         norms = [np.sqrt(np.sqrt(fourth)) for fourth in (first_fourth, second_fourth)]
         if kept := trial.arithmetic.truncates_after:  # each term loses up to a last bit, one way
-            wander += _MEAN_DEVIATION * terms * 2.0 ** (1 - kept)
-            self._trend += terms * 2.0 ** (1 - kept)
+            # Separate runs lose with signs of their own, so their losses add up as the terms do.
+            run = min(terms, trial.arithmetic.promotes_every or terms)
+            wander += _MEAN_DEVIATION * run * 2.0 ** (1 - kept)
+            self._trend += run * 2.0 ** (1 - kept)
             # Terms line up by their factors' exponent fields, in which a subnormal is no smaller.
             for norm, role in zip(norms, case.product_roles, strict=False):
                 np.maximum(norm, case.tensors[role].format.min_normal, out=norm, where=norm > 0)
