@@ -7,45 +7,23 @@ import sys
 import pytest
 from support.command import case_flags, opval, opval_with_records
 
-# The case, the fault, the first and last version that has it, and whether it needs AVX-512.
-DEFECTS = {
-    "binary shape=2x3x1x4:1x1x1x1 alg=mul layout=acbd:abcd:acbd": (
-        "unwritten",
-        "3.0.0",
-        "3.13.4",
-        0,
-    ),
-    "eltwise shape=1024 alg=gelu_erf": ("mismatch", "3.2.0", "3.13.4", 1),
-    "eltwise shape=1024 alg=log": ("mismatch", "3.0.0", "3.13.4", 0),
-    "eltwise shape=1024 alg=relu dtype=s32": ("mismatch", "3.0.0", "3.13.4", 0),
-}
-
 
 @pytest.fixture
 def onednn(libdnnl):
     return ["--engine=onednn", f"--library={libdnnl}"]
 
 
-def version(text):
-    return tuple(map(int, text.split(".")))
-
-
-@pytest.mark.parametrize("isa", ["DEFAULT", "AVX2"])
-def test_the_main_job(onednn, isa):
-    run = opval_with_records(*onednn, "--batch=all", ONEDNN_MAX_CPU_ISA=isa)
+@pytest.mark.parametrize("isa", ["avx512_core_bf16", "avx2"])
+def test_the_main_job(met_onednn, isa):
+    """test_onednn_defects.py has the regressions batch."""
+    run = opval_with_records(*met_onednn, "--batch=all", "--exclude=regressions", f"--isa={isa}")
+    if f"has no {isa}" in run.err:
+        pytest.skip(f"this CPU has no {isa}")
     assert run.code == 0, run.out
     passed = [record for record in run.cases if record["status"] == "passed"]
     assert len(passed) > len(run.cases) / 2
     assert all(record["implementation"] for record in passed)
     assert "no longer failing" not in run.out
-
-
-def test_real_defects_fail_when_not_listed(onednn):
-    run = opval_with_records(*onednn, "--known-failures=", *case_flags(*DEFECTS))
-    release, isa = version(run.records[0]["version"]), run.records[0]["isa"]
-    for record, (fault, first, last, needs_avx512) in zip(run.cases, DEFECTS.values(), strict=True):
-        has_it = version(first) <= release <= version(last) and ("512" in isa or not needs_avx512)
-        assert record.get("fault") == (fault if has_it else None), record["case"]
 
 
 def test_strict_assumes_ieee(onednn):

@@ -1,18 +1,14 @@
-"""The table of defects, the list of known failures and the library agree."""
+"""The list of defects agrees with the library, the docs' table and the regressions batch."""
 
-import platform
-import re
+import runpy
 
 import pytest
 from support.command import ROOT, case_flags, opval_with_records
 
 from opval.known.lists import shipped_list
+from opval.known.versions import version_of
 
-TABLE = re.findall(
-    r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \| ([0-9.]+)(?: to ([0-9.]+))?(?:, (\S+))? \|",
-    (ROOT / "docs/onednn-defects.md").read_text(),
-    re.MULTILINE,
-)
+ENTRIES = shipped_list("onednn").entries
 # Right answers that an earlier reference refused.
 RIGHT = [
     "eltwise shape=3x2x12 alg=square dir=bwd_data layout=abx+1",
@@ -27,29 +23,36 @@ RIGHT = [
 ]
 
 
-def release(text):
-    return tuple(map(int, text.split(".")))
+def test_the_table_and_the_batch_follow_from_the_list():
+    script = runpy.run_path(str(ROOT / "scripts/list-defects"))
+    assert script["PAGE"].read_text() == script["page"](), "run scripts/list-defects"
+    assert script["BATCH"].read_text() == script["batch"](), "run scripts/list-defects"
 
 
-def test_the_table_has_each_entry_with_its_releases():
-    forms = {entry.name: entry.forms[0] for entry in reversed(shipped_list("onednn").entries)}
-    listed = {name: (form.releases.first, form.releases.last) for name, form in forms.items()}
-    assert listed == {name: (release(a), release(b or a)) for name, _, a, b, _ in TABLE}
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
+def test_an_entry_has_a_reason_a_witness_and_an_example_with_its_isa(entry):
+    assert entry.why
+    assert entry.evidence
+    assert " isa=" in entry.example
+    assert [each.name for each in ENTRIES].count(entry.name) == 1
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the defects are in x86-64 kernels")
-@pytest.mark.parametrize(("isa", "mark"), [("avx2", ""), ("sse41", "SSE4.1")])
-def test_each_case_shows_its_defect_in_those_releases_alone(libdnnl, isa, mark):
-    rows = [row for row in TABLE if row[-1] == mark]
-    cases = case_flags(*(row[1] for row in rows), *RIGHT)
-    run = opval_with_records("--engine=onednn", f"--library={libdnnl}", f"--isa={isa}", *cases)
-    if f"has no {isa}" in run.err:
-        pytest.skip(f"this CPU has no {isa}")
-    version = release(run.records[0]["version"])
-    if not (3, 2) <= version <= (3, 13, 4) or (3, 3) <= version < (3, 11, 1):
-        pytest.skip("the table does not say what this release does")
-    assert [record.get("known", "") for record in run.cases] == [
-        *(name * (release(a) <= version <= release(b or a)) for name, _, a, b, _ in rows),
-        *[""] * len(RIGHT),
+def test_each_example_shows_its_defect_in_the_listed_releases_alone(met_onednn):
+    run = opval_with_records(*met_onednn, *case_flags(*{entry.example for entry in ENTRIES}))
+    assert run.code in (0, 5), run.out
+    version = version_of(run.records[0]["version"])
+    records = {record["case"]: record for record in run.cases}
+    missed = [
+        entry.name
+        for entry in ENTRIES
+        if version in entry.forms[0].releases
+        and not entry.forms[0].is_partial
+        and "this CPU or build has no" not in (record := records[entry.example]).get("reason", "")
+        and entry.name not in [failure.get("known") for failure in record.get("failures", [])]
     ]
-    assert run.code == 0
+    assert missed == []
+
+
+def test_right_answers_pass(met_onednn):
+    run = opval_with_records(*met_onednn, *case_flags(*(f"{case} isa=avx2" for case in RIGHT)))
+    assert {record["status"] for record in run.cases} <= {"passed", "skipped"}, run.out

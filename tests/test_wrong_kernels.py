@@ -265,7 +265,7 @@ def test_the_report_says_how_many_where_and_what():
 def each_output():
     """For every driver and pass, the first shipped f32 case, once for each of its outputs."""
     chosen = {}
-    for group in Selection(tests=[], batches=["all"]).groups():
+    for group in Selection(tests=[], batches=["all"], excludes=["regressions"]).groups():
         for task in group.tasks:
             case = parse_case(task.text)
             if isinstance(case, FusedCase) and all(t.format is F32 for t in case.tensors.values()):

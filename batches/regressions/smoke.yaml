@@ -25,7 +25,7 @@ cases:
   # onednn: comparison-over-read
   - matmul shape=4x8:8x19 isa=avx512_core post_ops=ge:f32:2
   # onednn: comparison-narrow-vectors
-  - resampling shape=2x17x3x5:2x17x6x4 alg=linear isa=avx512_core layout=aBx8b post_ops=lt:f32:per_oc
+  - resampling shape=2x17x3x5:2x17x6x4 alg=linear isa=avx512_core layout=aBx8b post_ops=lt:u8:per_oc
   # onednn: gelu-erf-overflow
   - eltwise shape=1024 alg=gelu_erf isa=avx512_core
   # onednn: log-of-subnormal
@@ -95,7 +95,7 @@ cases:
   # onednn: matmul-int8-gaps
   - matmul shape=2x1:1x1 dtype=s8:s8:f32 isa=avx2 layout=abx:abx:abx+1
   # onednn: matmul-transposed-result-refused
-  - matmul shape=1x1:1x18 dtype=u8:s8:s32 isa=avx2 layout=ba
+  - matmul shape=2x1x3:2x3x18 dtype=u8:s8:s32 isa=avx2 layout=abc:abc:acb
   # onednn: matmul-post-op-layout
   - matmul shape=2x1x1:1x1x2 dtype=s8:s8:f32 isa=avx2 post_ops=add:f32:per_oc:aBx8b
   # onednn: matmul-post-op-offset
@@ -194,10 +194,10 @@ cases:
   - concat shape=1x1x0:1x1x0 isa=avx2 layout=aBx16b
   # onednn: concat-empty-crash
   - concat shape=0x2 isa=avx2 layout=abx:ba
-  # onednn: resampling-axis-of-one
-  - resampling shape=1x8x1:1x8x1 isa=avx2
   # onednn: resampling-post-op-one-pixel
   - resampling shape=1x17x5:1x17x1 isa=avx2 post_ops=add:f32:per_oc
+  # onednn: resampling-axis-of-one
+  - resampling shape=1x8x1:1x8x1 isa=avx2
   # onednn: resampling-post-op-wide-blocks
   - resampling shape=1x9x1:1x9x2 dtype=f32:s8 isa=avx2 layout=aBx16b post_ops=add:f32:per_oc
   # onednn: softmax-bf16-rounds-twice
@@ -205,7 +205,7 @@ cases:
   # onednn: softmax-stride-of-one
   - softmax shape=1 isa=avx2 layout=68
   # onednn: softmax-u8-blocks
-  - softmax shape=3x21x1 axis=1 dtype=u8 isa=avx2 layout=aBx8b
+  - softmax shape=1x9x1 axis=1 dtype=u8 isa=avx2 layout=aBx8b
   # onednn: softmax-gradient-layout
   - softmax shape=2x2 dir=bwd_data isa=avx2 layout=ba:abx
   # onednn: softmax-post-op-offset

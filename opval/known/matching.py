@@ -29,7 +29,7 @@ class KnownFailures:
             return
         text = result.task.text
         for entry, form in (pair for key in (result.task.driver, text) for pair in self._for(key)):
-            must_fail = text == entry.example if entry.example else not form.is_partial
+            must_fail = entry.example in ("", text) and not form.is_partial
             if (result.failures or must_fail) and form.covers(result, self._info):
                 self._passing[entry.name] += result.status is Status.PASSED
                 for failure in form.excused(result.failures):

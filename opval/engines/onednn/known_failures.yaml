@@ -229,7 +229,7 @@ known_failures:
   - name: comparison-narrow-vectors
     why: An AVX-512 kernel on half vectors gives a comparison registers that AVX cannot encode.
     example: >-
-      resampling shape=2x17x3x5:2x17x6x4 alg=linear layout=aBx8b post_ops=lt:f32:per_oc
+      resampling shape=2x17x3x5:2x17x6x4 alg=linear layout=aBx8b post_ops=lt:u8:per_oc
       isa=avx512_core
     evidence: benchdnn fails on 3.13.4.
     since: 3.0.0
@@ -772,10 +772,11 @@ known_failures:
     implementation: "gemm:jit"
     fault: out_of_bounds
     reason: "*gap of dst*"
+    error: any
 
   - name: matmul-transposed-result-refused
     why: A transposed dst is accepted, but GEMM then refuses its stride; 3.0 drops that status.
-    example: matmul shape=1x1:1x18 dtype=u8:s8:s32 layout=ba isa=avx2
+    example: matmul shape=2x1x3:2x3x18 dtype=u8:s8:s32 layout=abc:abc:acb isa=avx2
     evidence: A C program shows it.
     undocumented: true
     since: 3.0.0
@@ -911,6 +912,7 @@ known_failures:
   - name: matmul-s32-zero-points-crash
     why: With f32 src, an s32 zero point for each column gives an illegal instruction.
     example: matmul shape=4x16:16x2 dtype=f32:s8:f32 zero_points=wei:per_oc isa=avx2
+    partial: true  # A CPU with AVX-512 has the instruction.
     evidence: benchdnn 3.12.1 fails too.
     since: 3.11.1
     driver: matmul
@@ -1010,7 +1012,7 @@ known_failures:
     driver: bnorm
     when: src.dtype == 's8' and dst.tag == 'any'
     fault: error
-    reason: "*layout for dst*"
+    reason: "*reorder_primitive_desc_create returned invalid_arguments"
 
   - name: rms-norm-gradient
     why: The backward pass of RMS norm subtracts the mean gradient, as that of layer norm must.
@@ -1197,6 +1199,7 @@ known_failures:
   - name: prelu-integer-slopes-crash
     why: With a long run of integer slopes, the kernel holds an illegal instruction.
     example: prelu shape=48:48 dtype=f32:s8:f32 isa=avx2
+    partial: true  # A CPU with AVX-512 has the instruction.
     evidence: benchdnn 3.12.1 fails too.
     since: 3.0.0
     driver: prelu
@@ -1429,6 +1432,19 @@ known_failures:
 
   # ---- resampling
 
+  - name: resampling-post-op-one-pixel
+    why: With one image, of one pixel or a short stride, an operand for each channel is misread.
+    example: resampling shape=1x17x5:1x17x1 post_ops=add:f32:per_oc isa=avx2
+    evidence: benchdnn 3.12.1 fails too.
+    since: 3.0.0
+    driver: resampling
+    when: >-
+      any('b' in p.axes for p in operands) and dst.shape[0] == 1 and (prod(dst.shape[2:]) == 1 or
+      dst.strides[0] < dst.size or src.strides[0] < src.size)
+    implementation: "jit:*"
+    fault: [unwritten, mismatch, out_of_bounds, crash]
+    error: any
+
   - name: resampling-axis-of-one
     why: The stride of a last axis of size 1 is taken for the distance between two pixels.
     example: resampling shape=1x8x1:1x8x1 isa=avx2
@@ -1454,19 +1470,6 @@ known_failures:
           any('b' in p.axes for p in operands) and dst.strides[1] == 1 and any(dst.shape[at] ==
           dst.strides[at] == 1 for at in range(2, len(dst.shape)))
         fault: [mismatch, out_of_bounds]
-
-  - name: resampling-post-op-one-pixel
-    why: With one image, of one pixel or a short stride, an operand for each channel is misread.
-    example: resampling shape=1x17x5:1x17x1 post_ops=add:f32:per_oc isa=avx2
-    evidence: benchdnn 3.12.1 fails too.
-    since: 3.0.0
-    driver: resampling
-    when: >-
-      any('b' in p.axes for p in operands) and dst.shape[0] == 1 and (prod(dst.shape[2:]) == 1 or
-      dst.strides[0] < dst.size or src.strides[0] < src.size)
-    implementation: "jit:*"
-    fault: [unwritten, mismatch, out_of_bounds, crash]
-    error: any
 
   - name: resampling-post-op-wide-blocks
     why: In blocks wider than a vector, an 8-bit dst misreads an operand for each channel.
@@ -1516,7 +1519,7 @@ known_failures:
 
   - name: softmax-u8-blocks
     why: Along a blocked axis of more than one block, the last one partly filled, u8 is wrong.
-    example: softmax shape=3x21x1 axis=1 dtype=u8 layout=aBx8b isa=avx2
+    example: softmax shape=1x9x1 axis=1 dtype=u8 layout=aBx8b isa=avx2
     evidence: benchdnn 3.12.1 fails too.
     since: 3.11.1
     driver: softmax
