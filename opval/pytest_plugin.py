@@ -22,9 +22,13 @@ from opval.known.matching import KnownFailures
 from opval.registry import engines, load_plugins
 from opval.report.text import banner, bug_report, printable, reason
 from opval.results import Group, Result, Status, Task
-from opval.runner.run import Outcome, Report, Run, open_executor
+from opval.runner.executor import open_executor
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
+from opval.runner.run import Run
 
 _ROOT = "opval"
+_CHECKED = "opval checked the library"
 # pytest has its own ways to report, to list and to stop.
 _REFUSED = ("jsonl", "junit", "html", "github", "baseline", "list_only", "fail_fast")
 
@@ -98,7 +102,7 @@ class _Plugin(Report):
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # Reports are all that reaches xdist's controller.
         if report.when == "call" and report.nodeid.startswith(f"{_ROOT}::"):
-            is_skip = report.skipped and not hasattr(report, "wasxfail")
+            is_skip = (_CHECKED, False) in report.user_properties
             self._outcomes["skipped" if is_skip else "checked"] += 1
             self._banners |= {str(text) for name, text in report.user_properties if name == _ROOT}
 
@@ -146,6 +150,8 @@ class _Item(pytest.Item):
             raise pytest.fail.Exception(message, pytrace=False) from None
         outcome = self._plugin.run.outcome
         self.user_properties.append((_ROOT, printable(banner(outcome))))
+        self.user_properties += [(_ROOT, printable(note)) for note in outcome.notes]
+        self.user_properties.append((_CHECKED, result.has_checked_library))
         if result.status is Status.FAILED:
             pytest.fail("\n".join(map(printable, bug_report(result, outcome))), pytrace=False)
         if result.status is not Status.PASSED:

@@ -15,6 +15,7 @@ lazy import traceback
 lazy from importlib.metadata import EntryPoint, entry_points
 
 from opval.errors import BadInput, unknown
+lazy from opval.float_mode import library_mode
 
 if TYPE_CHECKING:
     from opval.engines.common.protocol import Engine, EngineOptions
@@ -138,7 +139,7 @@ def _load(name: str, run: Callable[[], object]) -> None:
         return
     _plugins.add(name)
     op_tests()  # so that a clash of names is laid at the plug-in's door
-    with _blaming(f"plug-in {name}: "):
+    with _blaming(f"plug-in {name}: "), library_mode.loading():
         run()
 
 

@@ -5,6 +5,9 @@ from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from math import inf
 
+# These op tests check opval itself, and no engine takes part.
+_SELF_TESTS = ("test_verifier",)
+
 
 class Fill(StrEnum):
     EXACT = "exact"
@@ -25,6 +28,10 @@ class Fault(StrEnum):
     def touches_memory(self) -> bool:
         """Whether the library touched what is not its to touch."""
         return self in (Fault.OUT_OF_BOUNDS, Fault.INPUT_MODIFIED)
+
+    @property
+    def ends_process(self) -> bool:
+        return self in (Fault.CRASH, Fault.TIMEOUT)
 
 
 class Severity(StrEnum):
@@ -79,6 +86,7 @@ class Task:
     position: int = field(default=0, compare=False)  # in a sharded run, among all shards' tasks
     condition: Condition = Condition()
     impl: str = ""  # with `--impl=all`, the name of the one implementation that it runs
+    after: tuple[str, ...] = ()  # cases or tests to run just before it, in the same fresh worker
 
     @property
     def label(self) -> str:
@@ -124,6 +132,10 @@ class Failure:
     known: str = ""  # the known-failure entry that matched
     why: str = ""  # what that entry says is wrong
     error: ErrorSize | None = None  # where values were compared
+    # If the case passes alone: the earlier cases or tests after which it fails, or else that the
+    # same steps fail only at times.
+    after: tuple[str, ...] = ()
+    is_intermittent: bool = False
 
     @property
     def severity(self) -> Severity:
@@ -151,6 +163,16 @@ class Result:
     replay: str = ""  # for a failure, the command that runs it again
     same_as: str = ""  # when exploring, the smaller case that stands for this failure
     offered: tuple[str, ...] = ()  # the implementations that LIST_IMPLEMENTATIONS asked for
+    float_mode: str = ""  # in which the library has left the thread, if not the default
+
+    @property
+    def rerun(self) -> Task:
+        """The task that shows its failure again."""
+        return replace(self.task, after=failure.after) if (failure := self.failure) else self.task
+
+    @property
+    def has_checked_library(self) -> bool:
+        return not self.skip_reason and self.task.text not in _SELF_TESTS
 
     @property
     def failure(self) -> Failure | None:

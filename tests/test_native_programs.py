@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
+from opval.planning.programs import native_group
 from opval.planning.settings import Settings
 from opval.results import EngineInfo, Fault
-from opval.workers.native import native_group, run_program
+from opval.workers.native import run_program
 from tests.support.command import opval, opval_with_records
 
 # One build serves every behaviour: a program runs the tests of the suite that it is named after.
@@ -98,7 +99,8 @@ def test_programs_are_selected_and_reported_like_op_tests(folder, jobs):
     assert "[  OK  ] gtest test_right\n" in done.out
     assert "[ SKIP ] gtest test_right_buffer (buffer tests need" in done.out
     assert "[ SKIP ] gtest test_declines (none of its tests ran)" in done.out
-    assert "failed: test_wrong.first, test_wrong.second" in done.out
+    assert "failed: test_wrong.first\n" in done.out
+    assert "failed: test_wrong.second\n" in done.out
     assert "the reason" in done.out
     assert "noise" not in done.out
 
@@ -111,9 +113,10 @@ def test_a_name_selects_ours_and_theirs_and_the_label_only_theirs(folder):
 
 
 def test_a_crash_names_the_test_that_ran_and_those_that_had_failed(folder):
-    failure = run(folder / "test_crash").failure
-    assert (failure.fault, failure.details) == (Fault.CRASH, ("failed: test_crash.first",))
-    assert failure.reason == "killed by SIGABRT (Aborted) in test_crash.aborts"
+    assert [(f.fault, f.reason) for f in run(folder / "test_crash").failures] == [
+        (Fault.MISMATCH, "failed: test_crash.first"),
+        (Fault.CRASH, "killed by SIGABRT (Aborted) in test_crash.aborts"),
+    ]
 
 
 def test_a_program_that_quits_half_way_does_not_pass(folder):

@@ -27,7 +27,7 @@ def test_importing_is_cheap_and_engines_need_no_numpy():
 
 def test_each_public_name_is_typed_and_documented():
     tree = ast.parse(Path(api.__file__).read_text())
-    typed = {node.asname for node in ast.walk(tree) if isinstance(node, ast.alias)} - {None}
+    typed = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)} - {"__version__"}
     assert typed == set(api.__all__)
     manual = (ROOT / "docs" / "extending.md").read_text()
     for name in api.__all__:

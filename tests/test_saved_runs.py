@@ -15,13 +15,13 @@ from support.misbehaving import __file__ as plugin
 from support.misbehaving import case as misbehaving
 
 from opval.errors import BadInput
+from opval.planning.settings import GivenSeconds
 from opval.planning.shard import Shard, claim_shard, split
 from opval.report.diff import Diff
 from opval.results import Failure, Fault, Group, Result, Task
 from opval.saved.merge import Merger
 from opval.saved.read import read_run
 from opval.saved.rerun import failed_groups, inherit
-from opval.workers.native import GivenSeconds
 
 MISBEHAVING = [f"--plugin={plugin}", "--engine=misbehaving", "-j1"]
 

@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import or_
@@ -13,16 +13,19 @@ from typing import Any
 import numpy as np
 
 from opval.checking.arena import Arena, Placement, keep_freed_memory
+from opval.checking.calls import Calls, Watch, unwatched
 from opval.checking.stage import Stage, holds
 from opval.engines.common.implementations import picked, preparations, prepare_named
 from opval.engines.common.protocol import Engine, Kernel
 from opval.errors import BadInput, LibraryError, Unsupported
+from opval.float_mode import library_mode
 from opval.judge.tally import Tally
 from opval.numerics.arithmetic import IEEE
 from opval.numerics.codes import as_bits
 from opval.numerics.formats import Array
 from opval.ops.common.case import Case, parse_case
 from opval.ops.common.implementations import ImplFilter
+from opval.planning.settings import Settings
 from opval.reference.common import overflow
 from opval.reference.common.cache import LruCache, trial_key
 from opval.reference.common.given import Given
@@ -39,8 +42,6 @@ _PLACEMENTS = {
 # A byte each: as floats NaN, huge and ordinary. The edge fill expects NaN, so it cannot use that.
 _POISONS = {Fill.EXACT: 0xFF, Fill.RANDOM: 0x7B, Fill.EDGE: 0x3D}
 
-# Wraps each call into the engine, given the fill and the implementation's name where known.
-type Watch = Callable[[Fill | None, str], AbstractContextManager[object]]
 type _Answers = tuple[Inputs, Callable[[], Iterator[Expectation]]]
 _SHARED_BYTES = 32 * 2**20
 # NumPy copies a broadcast operand to fill its buffer, which halves the speed on longer rows.
@@ -58,18 +59,24 @@ class Checker:
         engine: Engine,
         seed: int = 0,
         strict: bool = False,
-        watch: Watch = lambda fill, implementation: nullcontext(),
+        watch: Watch = unwatched,
         dump: str = "",
         wanted: ImplFilter = ImplFilter(),  # noqa: B008
     ) -> None:
-        self.engine, self.seed, self.strict, self.watch = engine, seed, strict, watch
+        self.engine, self.seed, self.strict = engine, seed, strict
+        self.watch = Calls(watch)
         self.dump = dump  # a staging folder for the tensors of failures
         self.wanted = wanted
         self.arena = Arena()
         self.answers: LruCache[_Answers] = LruCache(_SHARED_BYTES)
         keep_freed_memory()
 
+    @classmethod
+    def of(cls, engine: Engine, settings: Settings, watch: Watch = unwatched) -> Checker:
+        return cls(engine, settings.seed, settings.strict, watch, settings.dump, settings.wanted)
+
     def check(self, task: Task, fills: Collection[Fill] = tuple(Fill)) -> Result:
+        library_mode.notice()
         result, started = Result(task), time.perf_counter()
         with np.errstate(all="ignore"):
             np.setbufsize(_UFUNC_BUFFER)  # until errstate ends
@@ -83,6 +90,7 @@ class Checker:
             except Exception as error:
                 result.failures.append(_as_failure(error, None))
         self.arena.trim()
+        result.float_mode = library_mode.name
         result.seconds = time.perf_counter() - started
         return result
 

@@ -9,8 +9,7 @@ import click
 
 from opval.errors import BadInput
 from opval.ops.common.implementations import PATTERNS
-from opval.planning.settings import Settings
-from opval.workers.native import GivenSeconds
+from opval.planning.settings import GivenSeconds, Settings
 
 FILE = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -16,7 +16,7 @@ from opval.planning.shard import Shard, Share, claim_shard, split
 from opval.registry import load_plugins
 from opval.report.listing import list_selection
 from opval.results import Condition, Group
-from opval.runner.run import Policy
+from opval.runner.policy import Policy
 from opval.workers.conditions import repeated
 lazy from opval.saved.read import SavedRun, read_run
 lazy from opval.saved.rerun import failed_groups, inherit

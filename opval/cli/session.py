@@ -20,7 +20,10 @@ from opval.report.baseline import BaselineReport
 from opval.report.dump import Dumps
 from opval.report.outputs import Outputs
 from opval.results import Condition, EngineInfo, Group
-from opval.runner.run import Outcome, Policy, Run, open_executor
+from opval.runner.executor import open_executor
+from opval.runner.outcome import Outcome
+from opval.runner.policy import Policy
+from opval.runner.run import Run
 from opval.workers.conditions import isa_levels
 
 

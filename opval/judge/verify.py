@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from opval.errors import BadInput
+from opval.float_mode import default_mode
 from opval.judge.differences import Differences, Place
 from opval.judge.folders import paired_files, require_same
 from opval.judge.tally import show_number
@@ -52,8 +53,9 @@ def verify(
     Raises BadInput if they cannot be compared. Returns what was compared.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
-    verifier = Verifier(Tolerance(rtol, atol, ulp), dtype, shape, view, offset)
-    comparisons = list(verifier.compare(golden, output))
+    with default_mode():  # the caller's library may have changed it
+        verifier = Verifier(Tolerance(rtol, atol, ulp), dtype, shape, view, offset)
+        comparisons = list(verifier.compare(golden, output))
     if wrong := [str(comparison) for comparison in comparisons if comparison.mismatches]:
         raise AssertionError("\n".join(wrong))
     return comparisons

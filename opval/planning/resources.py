@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from opval.ops.common.case import Case
+from opval.results import Result, Task
 
 # An interpreter with NumPy and a vendor library, and the buffers that it keeps between cases.
 WORKER_BYTES = 256 * 2**20
@@ -45,3 +46,13 @@ def usable_memory() -> int:
 def memory_needed(case: Case) -> int:
     bits = sum([t.format.bits * t.tag.layout(t.shape).span for t in case.tensors.values()])
     return bits // 8 + _WORKING_BYTES * case.working_elements
+
+
+def skipped(task: Task, room: int) -> Result | None:
+    """Its result, if it cannot run in so many bytes, or at all."""
+    if task.skip_reason:
+        return Result(task, skip_reason=task.skip_reason)
+    if task.memory <= (room := max(room, 0)):
+        return None
+    sizes = f"{task.memory / 2**20:,.0f} MiB of memory, and a case may use {room >> 20:,} MiB"
+    return Result(task, skip_reason=f"needs about {sizes}")

@@ -1,14 +1,20 @@
 """What a run was asked to do, as far as checking goes."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opval.engines.common.protocol import Engine, EngineOptions
 from opval.errors import BadInput
+from opval.float_mode import library_mode
 from opval.ops.common.implementations import ImplFilter, pattern_for
 from opval.registry import engines, load_plugins
 from opval.results import Condition, EngineInfo, Task
+
+
+class GivenSeconds(float):
+    """A time limit that the user asked for. Only such a one holds for a native program."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +61,13 @@ class Settings:
         # Plug-ins may import NumPy, which some built-in engines' libraries must precede.
         if self.engine not in engines:
             load_plugins(self.plugins)
-        engine = engines[self.engine](
-            EngineOptions(self.library, self.device, self.threads, self.isa)
-        )
+        options = EngineOptions(self.library, self.device, self.threads, self.isa)
+        with library_mode.loading():
+            engine = engines[self.engine](options)
         load_plugins(self.plugins)
         return engine
 
-    def replay_command(self, info: EngineInfo, task: Task) -> str:
+    def replay_command(self, info: EngineInfo, task: Task, after: Sequence[str] = ()) -> str:
         own = self.under(task.condition)
         options = [
             *(("plugin", path) for path in self.plugins),
@@ -75,6 +81,8 @@ class Settings:
             ("impl", pattern_for(task.impl) or ",".join(self.impl)),
             ("skip-impl", not task.impl and ",".join(self.skip_impl)),
             ("gtests", task.program and Path(task.program).parent),
+            ("jobs", bool(after) and 1),
+            *(("case" if " " in text else "test", text) for text in after),
             ("case" if task.driver else "test", task.text),
         ]
         # A variable that `--isa` sets need not be given too.

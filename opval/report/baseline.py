@@ -2,7 +2,7 @@
 
 from opval.known.baseline import Baseline
 from opval.results import Group, Result
-from opval.runner.run import Report
+from opval.runner.report import Report
 
 
 class BaselineReport(Report):

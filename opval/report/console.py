@@ -5,7 +5,8 @@ from collections import Counter
 from opval.report.screen import Pipe, Terminal
 from opval.report.text import banner, bug_report, counted, reason, shortfall, totals
 from opval.results import Group, Result, Status
-from opval.runner.run import Outcome, Report
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
 
 _TAGS = {
     Status.PASSED: "[  OK  ]",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opval.checking.staged import ENOUGH, staged_name
 from opval.results import Group, Result, Status
-from opval.runner.run import Report
+from opval.runner.report import Report
 
 MOST_DUMPED = 10
 

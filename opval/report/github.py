@@ -9,7 +9,8 @@ from pathlib import Path
 from opval.report.screen import Pipe
 from opval.report.text import banner, bug_report, printable, shortfall, totals, verdict
 from opval.results import Result, Status
-from opval.runner.run import Outcome, Report
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
 
 # GitHub shows ten errors of a step, and drops a summary above 1 MiB.
 _ANNOTATIONS = 10

@@ -13,7 +13,8 @@ from typing import Any, TextIO
 from opval.registry import drivers
 from opval.report.text import bug_report, environment, printable, reason, shortfall, verdict
 from opval.results import Group, Result, Status, Task
-from opval.runner.run import Outcome, Report
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
 
 _PAGE = Path(__file__).with_name("page")
 _ORDER = (Status.FAILED, Status.KNOWN, Status.SKIPPED, Status.PASSED)

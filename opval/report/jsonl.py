@@ -5,7 +5,8 @@ from typing import TextIO
 from msgspec import Struct
 
 from opval.results import Group, Result
-from opval.runner.run import Outcome, Report
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
 from opval.saved.schema import Header, ResultRecord, Summary, to_line
 
 

@@ -5,7 +5,8 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from opval.report.text import bug_report, environment, printable, reason, shortfall
 from opval.results import Group, Result, Status
-from opval.runner.run import Outcome, Report
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
 
 
 class JUnitReport(Report):

@@ -10,7 +10,7 @@ from typing import TextIO
 from opval.files import create
 from opval.report.console import ConsoleReport
 from opval.report.screen import Pipe, Terminal, is_github_actions
-from opval.runner.run import Report
+from opval.runner.report import Report
 lazy from opval.report.github import GitHubReport
 lazy from opval.report.html import HtmlReport
 lazy from opval.report.jsonl import JsonLinesReport

@@ -3,7 +3,7 @@
 import re
 
 from opval.results import Failure, Result, Status
-from opval.runner.run import Outcome
+from opval.runner.outcome import Outcome
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
@@ -58,7 +58,9 @@ def shortfall(outcome: Outcome) -> str:
         rest = "" if outcome.expected else f", with {counted(left, 'case')} not run"
         return f"stopped by {outcome.stopped}{rest}"
     if outcome.exit_code == 5:
-        cause = "every case was skipped" if counts else "the selection holds no case"
+        cause = (
+            "every case was skipped" if counts[Status.SKIPPED] else "the selection holds no case"
+        )
         return f"nothing was checked: {cause}"
     return ""
 

@@ -1,1 +1,1 @@
-"""Selection, worker processes, and the checking of one case."""
+"""A whole run: tasks go to the workers, and their results to the reports."""

@@ -7,7 +7,8 @@ from itertools import chain, groupby, islice
 
 from opval.errors import BadInput
 from opval.results import EngineInfo, Group, Result
-from opval.runner.run import Outcome, Report
+from opval.runner.outcome import Outcome
+from opval.runner.report import Report
 from opval.saved.read import SavedRun
 from opval.saved.schema import Header, ShardRecord
 

@@ -7,11 +7,10 @@ from typing import Any
 
 from opval.errors import BadInput
 from opval.planning.selection import matches_any
-from opval.planning.settings import Settings
+from opval.planning.settings import GivenSeconds, Settings
 from opval.registry import OpTest, op_tests
 from opval.results import Fault, Group, Status
 from opval.saved.read import SavedRun
-from opval.workers.native import GivenSeconds
 
 # These suit one machine, or name what a run writes.
 _NOT_INHERITED = {"jobs", "memory", "dump", "fail_fast", "baseline"}
@@ -51,5 +50,5 @@ def failed_groups(run: SavedRun, matches: Collection[str]) -> list[Group]:
         if result.status is Status.FAILED and is_wanted:
             test = name.removesuffix(task.condition.label(""))
             needs_device = (test in tests or bool(task.program)) and OpTest(test).needs_device
-            groups.setdefault(name, Group(name, [], needs_device)).tasks.append(task)
+            groups.setdefault(name, Group(name, [], needs_device)).tasks.append(result.rerun)
     return list(groups.values())

@@ -11,7 +11,8 @@ from msgspec import Struct, convert, to_builtins
 from opval.known.lists import BUILTIN
 from opval.planning.settings import Settings
 from opval.results import Condition, EngineInfo, Failure, Fault, Result, Severity, Status, Task
-from opval.runner.run import Outcome, Policy
+from opval.runner.outcome import Outcome
+from opval.runner.policy import Policy
 
 FORMAT_VERSION = 1
 
@@ -100,6 +101,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
     threads: int = 0
     impl: str = ""
     same_as: str = ""
+    float_mode: str = ""
     position: int | None = None
     bound_used: float | None = None
     # These repeat the failure that decides the status, for programs that want no more.
@@ -132,6 +134,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             threads=task.condition.threads,
             impl=task.impl,
             same_as=result.same_as,
+            float_mode=result.float_mode,
             position=task.position if is_shard else None,
             bound_used=float(f"{used:.4g}") if used is not None and isfinite(used) else None,
             reason=failure.reason if failure else result.skip_reason,
@@ -166,6 +169,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             bound_used=self.bound_used,
             replay=self.replay,
             same_as=self.same_as,
+            float_mode=self.float_mode,
         )
 
 

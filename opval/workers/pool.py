@@ -1,21 +1,23 @@
-"""Running tasks: in worker processes, or in this one for a debugger."""
+"""Running tasks in worker processes."""
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-from multiprocessing.connection import wait
+from functools import partial
 
 from opval.errors import EngineUnavailable
-from opval.planning.resources import WORKER_BYTES, usable_cores, usable_memory
+from opval.planning.resources import WORKER_BYTES, skipped, usable_cores, usable_memory
 from opval.planning.settings import Settings
 from opval.results import Condition, EngineInfo, Result, Task
-from opval.workers.native import run_program
-from opval.workers.worker import Job, Reply, Worker
-lazy from opval.checking.check import Checker
+from opval.workers.confirm import Confirmer, Triage, run_after
+from opval.workers.launcher import Launcher
+from opval.workers.messages import Job, ends_worker
+from opval.workers.worker import POLL_SECONDS, Worker, readable
 
-_POLL_SECONDS = 0.1
 _RELEASE_SECONDS = 10
+_IDLE_LAUNCHERS = 3  # for instruction sets and thread counts that may come again
 # Neighbours share work, so they go out in groups, up to this count and need for memory together.
 _GROUP_TASKS = 64
 _GROUP_BYTES = 2**29
@@ -24,103 +26,107 @@ _SMALL_BYTES = 4 * 2**20
 _FEW_TASKS = 24
 _NAP_SECONDS = 0.004
 
-# Whether to run a case's other fills, given the result of its crash or hang on one.
-type Resume = Callable[[Result], bool]
+type Finished = Iterator[tuple[int, Result]]
 
 
 class Pool:
     def __init__(self, settings: Settings) -> None:
-        """Starts the first worker, which opens the engine while the caller plans the run."""
+        """The engine opens while the caller plans the run."""
         self._own = self._settings = settings.under(Condition())
         self._memory = settings.memory or usable_memory()
+        self._cores = usable_cores()
         self._devices = [device.strip() for device in settings.device.split(",")]
-        self._workers = [self._new_worker(0)]
+        self._launchers: dict[Settings, Launcher] = {}
+        self._workers: list[Worker] = []
         self._grace = 0.0
         self._waiting: deque[Job] = deque()
         self._crashes: dict[int, Result] = {}
+        self._confirmer = Confirmer()
         self._is_cancelled = False
+        self._launcher(self._devices[0])
 
-    def _new_worker(self, number: int) -> Worker:
-        return Worker(replace(self._settings, device=self._devices[number % len(self._devices)]))
+    def _launcher(self, device: str) -> Launcher:
+        settings = replace(self._settings, device=device)
+        if settings not in self._launchers:
+            self._launchers[settings] = Launcher(settings)
+        return self._launchers[settings]
 
     def start(self) -> EngineInfo:
         # Every device that was named must open, even if the others could do all the work.
-        self._workers += map(self._new_worker, range(1, len(self._devices)))
-        for worker in reversed(self._workers):
-            self.info = self._await(worker)
+        self.info, *_ = (each.info for each in [*map(self._launcher, self._devices)])
         self._grace = 0 if self.info.host_memory else _RELEASE_SECONDS
         return self.info
 
     def cancel(self) -> None:
         self._is_cancelled = True
 
-    def close(self) -> None:
+    def forget(self) -> None:
+        """The next tasks go to fresh workers."""
         while self._workers:
             self._workers.pop().close(self._grace)
 
-    def run(self, tasks: Sequence[Task], resume: Resume) -> Iterator[tuple[int, Result]]:
+    def close(self) -> None:
+        self.forget()
+        while self._launchers:
+            self._launchers.popitem()[1].close(self._grace)
+
+    def run(self, tasks: Sequence[Task], triage: Triage) -> Finished:
         """Each task's position and result, as they finish."""
-        parts: defaultdict[Condition, list[tuple[int, Task]]] = defaultdict(list)
+        parts: defaultdict[tuple[str, int], list[Job]] = defaultdict(list)
         for position, task in enumerate(tasks):
-            isa = task.isa if task.driver and self.info.isas else task.condition.isa
-            parts[Condition(isa, task.condition.threads)].append((position, task))
-        for condition, part in parts.items():
+            isa = task.isa if self.info.isas and not task.skip_reason else task.condition.isa
+            parts[isa, task.condition.threads].append(Job(position, task))
+        for (isa, threads), jobs in parts.items():
             if self._is_cancelled:
                 return
-            if (settings := self._own.under(condition)) != self._settings:
-                self.close()
-                self._settings = settings
-                self._workers.append(self._new_worker(0))
-            if condition.isa and (given := self._isa_in_use()) != condition.isa:
-                reason = f"this CPU or build has no {condition.isa}; asked for it, it uses {given}"
-                yield from ((place, Result(task, skip_reason=reason)) for place, task in part)
+            self._switch(self._own.under(Condition(isa, threads)))
+            if isa and (given := self._launcher(self._devices[0]).info.isa) != isa:
+                reason = f"this CPU or build has no {isa}; asked for it, it uses {given}"
+                yield from ((job.position, Result(job.task, skip_reason=reason)) for job in jobs)
             else:
-                yield from self._run_alike(part, resume)
+                yield from self._run_alike(jobs, triage)
 
-    def _isa_in_use(self) -> str:
-        if not (worker := self._workers[0]).is_ready:
-            self._await(worker)
-        return self._latest.isa
+    def _switch(self, settings: Settings) -> None:
+        if settings != self._settings:
+            self.forget()
+            self._settings = settings
+            while len(self._launchers) > _IDLE_LAUNCHERS * self.info.host_memory:
+                self._launchers.pop(next(iter(self._launchers))).close(self._grace)
 
-    def _await(self, worker: Worker) -> EngineInfo:
-        while not (worker.connection.poll(_POLL_SECONDS) or worker.is_overdue or worker.has_ended):
-            pass
-        return self._greet(worker)
-
-    def _run_alike(
-        self, tasks: Sequence[tuple[int, Task]], resume: Resume
-    ) -> Iterator[tuple[int, Result]]:
-        settings, cores = self._settings, usable_cores()
-        fitting = cores // settings.threads if self.info.host_memory else len(self._devices)
+    def _run_alike(self, jobs: Sequence[Job], triage: Triage) -> Finished:
+        settings, cores, devices = self._settings, self._cores, self._devices
+        fitting = cores // settings.threads if self.info.host_memory else len(devices)
         if settings.jobs:  # which also says how much of the machine to take
             cores = min(cores, settings.jobs * settings.threads)
         # Half of the memory, at least, is left for the cases.
-        count = min(settings.jobs or fitting, len(tasks), self._memory // (2 * WORKER_BYTES))
-        self._workers += [self._new_worker(number) for number in range(len(self._workers), count)]
+        count = min(settings.jobs or fitting, len(jobs), self._memory // (2 * WORKER_BYTES))
+        for number in range(len(self._workers), max(count, len(devices))):
+            self._workers.append(self._launcher(devices[number % len(devices)]).launch())
         room = max(0, self._memory - len(self._workers) * WORKER_BYTES)
-        for position, task in tasks:
-            if skipped := _skipped(task, room):
-                yield position, skipped
+        for job in jobs:
+            result = skipped(job.task, room)
+            if job.task.after and not result:
+                result = run_after(job, partial(self._run_fresh, devices[0]))
+            if result:
+                yield job.position, result
             else:
-                self._waiting.append(Job(position, task))
+                self._waiting.append(job)
         while not self._is_cancelled and (self._waiting or any(w.jobs for w in self._workers)):
             self._hand_out(room)
-            busy = [worker for worker in self._workers if worker.jobs or not worker.is_ready]
+            busy = [worker for worker in self._workers if worker.jobs or not worker.greeting]
             for worker in busy:
                 worker.allow(max(1, cores // len(busy)))
             if all(len(worker.jobs) > _FEW_TASKS for worker in self._workers):
                 time.sleep(_NAP_SECONDS)
-            readable = wait([worker.connection for worker in self._workers], _POLL_SECONDS)
+            self._listen(self._workers)
             for worker in list(self._workers):
-                # A child of the library can keep a dead worker's pipe open.
-                if worker.connection in readable or worker.is_overdue or worker.has_ended:
-                    yield from self._attend(worker, resume)
+                yield from self._attend(worker, triage)
 
     def _hand_out(self, room: int) -> None:
         waiting, workers = self._waiting, self._workers
         for worker in workers:
             # The next group is sent early only behind small tasks, which end soon.
-            if not worker.is_ready or len(worker.jobs) > _FEW_TASKS or worker.memory > _SMALL_BYTES:
+            if not worker.greeting or len(worker.jobs) > _FEW_TASKS or worker.memory > _SMALL_BYTES:
                 continue
             free = room - sum(other.memory for other in workers if other is not worker)
             most = min(_GROUP_TASKS, len(waiting) // (2 * len(workers)) + 1)
@@ -134,102 +140,69 @@ class Pool:
             if group:
                 worker.assign(group)
 
-    def _attend(self, worker: Worker, resume: Resume) -> Iterator[tuple[int, Result]]:
-        if not worker.is_ready:
-            self._greet(worker)
-            return
-        while isinstance(reply := worker.receive(), Reply):
-            result, position = reply.result, worker.jobs.popleft().position
-            if reply.is_last:
-                self._succeed(worker)
+    @staticmethod
+    def _listen(workers: Sequence[Worker]) -> None:
+        ready = readable(workers, POLL_SECONDS)
+        for worker in workers:
+            worker.listen(worker in ready)
+
+    def _attend(self, worker: Worker, triage: Triage) -> Finished:
+        if not worker.greeting and worker.has_news:
+            worker.greet()
+        is_spent = False
+        while not (is_spent or self._is_cancelled) and (finished := worker.finished()):
+            job, result = finished
+            if not result.failures and job.position not in self._crashes:
+                yield job.position, result
+                continue
+            is_due = self._confirmer.is_due(result, worker.history[:-1], triage)
+            if is_spent := is_due or ends_worker(result):
+                self._retire(worker)
+            if is_due:
+                fresh = partial(self._run_fresh, worker.settings.device)
+                result = self._confirmer.confirm(result, worker.history, fresh, triage)
             if len(self._devices) > 1 and result.failure:
                 result.failure.details += (f"on device {worker.settings.device}",)
-            yield position, self._with_crashes(position, result)
-            if reply.is_last or self._is_cancelled or not worker.has_message:
-                return
-        yield from self._replace(worker, resume)
+            yield from self._conclude(job, result, triage)
+        if worker.is_lost and not (is_spent or self._is_cancelled):  # between jobs
+            self._retire(worker)
+        if worker not in self._workers and not self._is_cancelled:
+            self._workers.append(self._launcher(worker.settings.device).launch())
 
-    def _succeed(self, worker: Worker) -> None:
-        """Give its place, and its jobs, to a new one."""
-        worker.close()
-        self._workers[self._workers.index(worker)] = Worker(worker.settings)
+    def _retire(self, worker: Worker) -> None:
+        worker.close(self._grace)
+        self._workers.remove(worker)
         self._waiting.extendleft(reversed(worker.jobs))
 
-    def _replace(self, worker: Worker, resume: Resume) -> Iterator[tuple[int, Result]]:
-        job = worker.jobs.popleft() if worker.jobs else None
-        result = worker.post_mortem(job.task if job else Task(""))
-        self._succeed(worker)
-        if job:
-            others = tuple(fill for fill in job.fills if fill is not result.failures[0].fill)
-            goes_on = 0 < len(others) < len(job.fills) and resume(result)
-            result = self._with_crashes(job.position, result)
-            if goes_on:
-                self._crashes[job.position] = result
-                self._waiting.appendleft(job._replace(fills=others))
-            else:
-                yield job.position, result
+    def _run_fresh(self, device: str, jobs: Sequence[Job]) -> Result | None:
+        with suppress(EngineUnavailable), ExitStack() as stack:
+            worker = self._launcher(device).launch()
+            stack.callback(worker.close, self._grace)
+            worker.greet()
+            waiting = deque(jobs)
+            while not self._is_cancelled:
+                if waiting and len(worker.jobs) <= _FEW_TASKS:
+                    worker.assign([waiting.popleft() for _ in range(min(len(waiting), _FEW_TASKS))])
+                if not (finished := worker.finished()):
+                    self._listen([worker])
+                    for other in self._workers:
+                        other.trim_output()
+                elif len(worker.history) == len(jobs):
+                    return finished[1]
+                elif ends_worker(finished[1]):
+                    break
+        return None
 
-    def _with_crashes(self, position: int, result: Result) -> Result:
-        if earlier := self._crashes.pop(position, None):
+    def _conclude(self, job: Job, result: Result, triage: Triage) -> Finished:
+        """Give its result, unless it crashed on one fill and is to go on with the others."""
+        crashed_on = {f.fill for f in result.failures if f.fault.ends_process}
+        others = tuple(fill for fill in job.fills if fill not in crashed_on)
+        goes_on = 0 < len(others) < len(job.fills) and triage.resumes(result)
+        if earlier := self._crashes.pop(job.position, None):
             result.failures[:0] = earlier.failures
             result.library_output = earlier.library_output + result.library_output
-        return result
-
-    def _greet(self, worker: Worker) -> EngineInfo:
-        greeting = worker.receive()
-        if isinstance(greeting, EngineInfo):
-            worker.is_ready, self._latest = True, greeting
-            return greeting
-        if isinstance(greeting, EngineUnavailable):
-            raise greeting
-        death = worker.post_mortem(Task(""))
-        raise EngineUnavailable(f"{death.failures[0].reason}\n{death.library_output}".strip())
-
-
-def _skipped(task: Task, room: int) -> Result | None:
-    if task.skip_reason:
-        return Result(task, skip_reason=task.skip_reason)
-    if task.memory <= max(room, 0):
-        return None
-    sizes = (
-        f"{task.memory / 2**20:,.0f} MiB of memory, and a case may use {max(room, 0) >> 20:,} MiB"
-    )
-    return Result(task, skip_reason=f"needs about {sizes}")
-
-
-class InProcess:
-    """Like a pool, with no isolation and no time limit."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._engine = settings.open_engine()
-        self._is_cancelled = False
-
-    def start(self) -> EngineInfo:
-        return self._engine.info
-
-    def cancel(self) -> None:
-        self._is_cancelled = True
-
-    def close(self) -> None:
-        self._engine.close()
-
-    def run(self, tasks: Sequence[Task], resume: Resume) -> Iterator[tuple[int, Result]]:
-        settings = self._settings
-        checker = Checker(
-            self._engine, settings.seed, settings.strict, dump=settings.dump, wanted=settings.wanted
-        )
-        room = (self._settings.memory or usable_memory()) - WORKER_BYTES
-        for position, task in enumerate(tasks):
-            if self._is_cancelled:
-                return
-            info = self._engine.info
-            if info.isas and task.isa not in ("", info.isa):
-                yield position, Result(task, skip_reason="another instruction set needs a worker")
-                continue
-            if not task.program:
-                yield position, _skipped(task, room) or checker.check(task)
-                continue
-            result = run_program(task, self._settings, self._engine.info)
-            if not self._is_cancelled:  # Ctrl-C reaches the program too
-                yield position, result
+        if goes_on:
+            self._crashes[job.position] = result
+            self._waiting.appendleft(job._replace(fills=others))
+        else:
+            yield job.position, result

@@ -1,158 +1,228 @@
 """The runner's handle on one worker process."""
 
 import os
-import pickle
 import select
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections import deque
-from contextlib import ExitStack, suppress
-from dataclasses import fields
-from multiprocessing import Pipe
-from operator import attrgetter
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from typing import Any, Protocol
 
+from opval.errors import EngineUnavailable
 from opval.planning.settings import Settings
-from opval.results import Failure, Fault, Fill, Result, Task
+from opval.results import Failure, Fault, Result, Task
 from opval.workers import heartbeat
+from opval.workers.channel import Channel, Garbled
+from opval.workers.messages import Fork, Greeting, Job, Poll, pack_job, unpack_result
+from opval.workers.output import take_output, trim_output
+from opval.workers.processes import ProcessGroup, how_it_ended
 
-_OUTPUT_BYTES = 8192
-_THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "BLIS")
-
-
-class Job(NamedTuple):
-    position: int
-    task: Task
-    fills: tuple[Fill, ...] = tuple(Fill)
+POLL_SECONDS = 0.1
+_DYING_SECONDS = 5
 
 
-class Reply(NamedTuple):
-    result: Result
-    is_last: bool  # the worker ends after it, because it has lost its device
+class _Process(Protocol):
+    @property
+    def pid(self) -> int: ...
 
-
-_REPLIED = attrgetter(*[field.name for field in fields(Result)][1:])
-
-
-def reply(result: Result, is_last: bool) -> bytes:
-    """Without the task, which the runner has. Plain tuples are pickled ten times as fast."""
-    return pickle.dumps((is_last, *_REPLIED(result)))
+    def poll(self) -> int | None: ...
 
 
 class Worker:
-    def __init__(self, settings: Settings) -> None:
-        self._files = ExitStack()
-        self.settings, self._timeout = settings, settings.timeout
-        self._output = self._files.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
-        self.connection, remote = Pipe()
-        self._files.enter_context(self.connection)
-        self._poll = select.poll()
-        self._poll.register(self.connection, select.POLLIN)
+    def __init__(self, settings: Settings, parent: Worker | None = None) -> None:
+        """A new process that opens the engine, or a copy of a `parent` that has checked nothing."""
+        self.settings = settings
+        self.greeting: Greeting | None = parent.greeting if parent else None
         self.jobs: deque[Job] = deque()
-        self.is_ready = False
-        environment = {
-            "OMP_WAIT_POLICY": "passive",  # idle threads must not take a core from other workers
-            **os.environ,
-            **{f"{name}_NUM_THREADS": str(settings.threads) for name in _THREAD_VARIABLES},
-            "PYTHONPATH": os.pathsep.join(sys.path),
-        }
+        self.history: list[Job] = []  # those that it has finished
+        # What its copies have had to import, and it has not yet been told of.
+        self._modules: list[str] = parent._modules if parent else []
+        self._sent = self._received = 0
+        self._has_hung_up = self._is_garbled = False
+        self._looked = time.monotonic()
+        self._files = files = ExitStack()
+        self._output = files.enter_context(tempfile.TemporaryFile("a+b")).fileno()  # noqa: SIM115
+        own, remote = socket.socketpair()
+        self._channel = Channel(files.enter_context(own))
+        self.fileno = own.fileno
+        self._group = ProcessGroup()
         with remote, tempfile.TemporaryFile() as shared:
             shared.truncate(heartbeat.SIZE)
             self._heartbeat = heartbeat.Heartbeat(shared.fileno())
-            descriptors = remote.fileno(), shared.fileno()
-            program = [sys.executable, "-P", "-u", "-m", "opval.workers.serve"]
-            self._process = subprocess.Popen(
-                [*program, *map(str, descriptors), str(os.getpid())],
-                stdin=subprocess.DEVNULL,
-                stdout=self._output,
-                stderr=self._output,
-                env=environment,
-                pass_fds=descriptors,
-                start_new_session=True,  # Ctrl-C is for the runner alone
-            )
-        self._send(settings)
+            start = parent._fork if parent else _spawn
+            descriptors = remote.fileno(), shared.fileno(), self._output, self._group.descriptor
+            self._process: _Process = start(descriptors)
+        self._group.adopt(self._process.pid)
+        if not parent:
+            self._send(settings)
 
     @property
     def memory(self) -> int:
         return max((job.task.memory for job in self.jobs), default=0)
 
-    @property
-    def is_overdue(self) -> bool:
-        return self._heartbeat.read().seconds_in_call > self._timeout
-
-    @property
-    def has_message(self) -> bool:
-        """Or has closed its end."""
-        return bool(self._poll.poll(0))
-
-    @property
-    def has_ended(self) -> bool:
-        return self._process.poll() is not None
-
-    def assign(self, jobs: list[Job]) -> None:
+    def assign(self, jobs: Sequence[Job]) -> None:
         self.jobs += jobs
-        self._send([(t.text, t.driver, t.program, t.impl, fills) for _, t, fills in jobs])
+        self._send([*map(pack_job, jobs)])
 
     def allow(self, cores: int) -> None:
         """From now on, it may spread the reference of a large case over so many."""
         self._heartbeat.allow(cores)
 
-    def receive(self) -> object:
-        """Its next message, or None if it has died or hung."""
-        try:
-            message = self.connection.recv() if self.has_message else None
-        except EOFError, ConnectionError:
+    def greet(self) -> Greeting:
+        """Wait until its engine is open."""
+        if not self.greeting:
+            message = self._await()
+            if isinstance(message, EngineUnavailable):
+                raise message
+            if not message:
+                death = self._post_mortem(Task(""))
+                told = f"{death.failures[0].reason}\n{death.library_output}"
+                raise EngineUnavailable(told.strip())
+            self.greeting = Greeting(*message)
+        return self.greeting
+
+    def finished(self) -> tuple[Job, Result] | None:
+        """The next job, if it has ended. One that the worker did not survive closes it."""
+        if not self.jobs:
             return None
-        if isinstance(message, tuple):
-            return Reply(Result(self.jobs[0].task, *message[1:]), is_last=message[0])
+        if message := self._take():
+            job = self.jobs.popleft()
+            result, modules = unpack_result(job.task, message)
+            self._modules += modules
+            self.history.append(job)
+            return job, result
+        if not self.is_lost:
+            return None
+        self.history.append(job := self.jobs.popleft())
+        return job, self._post_mortem(job.task)
+
+    @property
+    def is_lost(self) -> bool:
+        return self._has_hung_up or self._is_garbled
+
+    @property
+    def has_news(self) -> bool:
+        return self.is_lost or self._channel.has_unread
+
+    def trim_output(self) -> None:
+        trim_output(self._output)
+
+    def listen(self, is_readable: bool) -> None:
+        """Read what it has sent, or else see now and then whether it has died or hung."""
+        if is_readable:
+            try:
+                self._channel.read()
+            except EOFError:
+                self._has_hung_up = True
+        elif time.monotonic() > self._looked + POLL_SECONDS / 2:
+            self._looked = time.monotonic()
+            self.trim_output()
+            # A child of the library can keep a dead worker's socket open.
+            if self._is_overdue or self._process.poll() is not None:
+                self._has_hung_up = not readable([self], 0)
+
+    @property
+    def _is_overdue(self) -> bool:
+        return self._heartbeat.read().seconds_in_call > self.settings.timeout
+
+    def _send(self, message: object, descriptors: Sequence[int] = ()) -> None:
+        with suppress(OSError):  # its death is noticed when it is next read
+            self._channel.send(self._sent, message, descriptors)
+        self._sent += 1
+
+    def _take(self) -> Any:
+        try:
+            message = self._channel.take(self._received)
+        except Garbled:
+            self._is_garbled, message = True, None
+        self._received += message is not None
         return message
 
-    def _send(self, message: object) -> None:
-        with suppress(ConnectionError):  # its death is noticed when it is next read
-            self.connection.send(message)
+    def _await(self) -> Any:
+        """Its next message, or None if it is lost."""
+        while (message := self._take()) is None and not self.is_lost:
+            self.listen(bool(readable([self], POLL_SECONDS)))
+        return message
 
-    def post_mortem(self, task: Task) -> Result:
+    def _ask(self, request: Fork | Poll, descriptors: Sequence[int] = ()) -> Any:
+        self._send(request, descriptors)
+        return self._await()
+
+    def _fork(self, descriptors: Sequence[int]) -> _Process:
+        modules, self._modules[:] = [*self._modules], []
+        if pid := self._ask(Fork(modules), descriptors):
+            return _Forked(pid, self._ask)
+        raise EngineUnavailable(self._post_mortem(Task("")).failures[0].reason)
+
+    def _post_mortem(self, task: Task) -> Result:
         """End a worker that has died or hung, and say how."""
-        if not self.is_overdue:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(5)
+        if self._is_garbled:
+            fault, reason = Fault.ERROR, "the library wrote to a file descriptor of opval's"
+        else:
+            code = self._wait(0 if self._is_overdue else _DYING_SECONDS)
+            fault, reason = how_it_ended(code, self.settings.timeout)
         activity = self._heartbeat.read()
-        fault, reason = how_it_ended(self._process.poll(), self._timeout)
-        output = take_output(self._output.fileno())
+        output = take_output(self._output)
         self.close()
         failures = [Failure(fault, reason, activity.fill)]
         return Result(task, failures, implementation=activity.implementation, library_output=output)
 
+    def _wait(self, seconds: float) -> int | None:
+        started = time.monotonic()
+        while (code := self._process.poll()) is None:
+            if (waited := time.monotonic() - started) >= seconds:
+                break
+            time.sleep(min(POLL_SECONDS, 0.0005 + waited / 8))
+        return code
+
     def close(self, grace: float = 0) -> None:
         """Within `grace` seconds, an idle worker may release its device and end by itself."""
-        self.connection.close()
-        if grace and not self.jobs:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(grace)
-        if not self._output.closed:  # or its number may be another process's by now
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        self._files.close()
+        if self.fileno() < 0:
+            return
+        self._has_hung_up = True
+        self._channel.close()
+        with self._files:
+            with closing(self._group):
+                if grace and not self.jobs:
+                    self._wait(grace)
+            self._wait(_DYING_SECONDS)
 
 
-def how_it_ended(code: int | None, limit: float) -> tuple[Fault, str]:
-    """For a process that should not have ended; with no `code`, for one that should have."""
-    if code is None:
-        return Fault.TIMEOUT, f"no answer within {limit:g} s"
-    if code >= 0:
-        return Fault.CRASH, f"the process exited with status {code}"
-    names = {int(number): number.name for number in signal.Signals}
-    name = names.get(-code, f"signal {-code}")
-    return Fault.CRASH, f"killed by {name} ({signal.strsignal(-code)})"
+def readable(workers: Sequence[Worker], seconds: float) -> list[Worker]:
+    poll = select.poll()
+    for worker in workers:
+        poll.register(worker, select.POLLIN)
+    ready = dict(poll.poll(1000 * seconds))
+    return [worker for worker in workers if worker.fileno() in ready]
 
 
-def take_output(descriptor: int) -> str:
-    """The end of what a worker has printed since the last call."""
-    if not (size := os.fstat(descriptor).st_size):
-        return ""
-    tail = os.pread(descriptor, _OUTPUT_BYTES, max(0, size - _OUTPUT_BYTES))
-    os.ftruncate(descriptor, 0)
-    return tail.decode(errors="replace")
+def _spawn(descriptors: Sequence[int]) -> _Process:
+    channel, shared, output, _ = descriptors
+    return subprocess.Popen(
+        [sys.executable, "-P", "-u", "-m", "opval.workers.serve", str(channel), str(shared)],
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        pass_fds=descriptors,
+        start_new_session=True,  # Ctrl-C is for the runner alone
+    )
+
+
+class _Forked:
+    """A process of which only its parent can tell how it ended."""
+
+    def __init__(self, pid: int, ask: Callable[[Poll], Any]) -> None:
+        self.pid, self._ask = pid, ask
+        self._codes: list[int] = []
+
+    def poll(self) -> int | None:
+        if not self._codes:
+            answer = self._ask(Poll(self.pid))
+            self._codes = [-signal.SIGKILL] if answer is None else answer
+        return next(iter(self._codes), None)

@@ -11,7 +11,8 @@ from opval.report.html import HtmlReport
 from opval.report.jsonl import JsonLinesReport
 from opval.report.junit import JUnitReport
 from opval.results import EngineInfo, Failure, Fault, Fill, Group, Result, Task
-from opval.runner.run import Outcome, Run
+from opval.runner.outcome import Outcome
+from opval.runner.run import Run
 
 NASTY = "</script></pre><img src=x>]]>&amp; $data ##[error]`%0A\x1b[31m\x00\udc80\uffff\n::error::é"
 LOSES_ENGINE = "test_after_the_crash"

@@ -12,7 +12,7 @@ from opval.cli.session import Session
 from opval.errors import BadInput
 from opval.planning.settings import Settings
 from opval.report.outputs import Outputs
-from opval.runner.run import Policy
+from opval.runner.policy import Policy
 lazy from opval.explore.campaign import Campaign, explorable
 
 _SECONDS = 60.0
