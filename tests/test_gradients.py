@@ -22,6 +22,10 @@ CASES = [
     *(f"bnorm shape=4x3x5 flags={flags} dir=bwd" for flags in ("CH", "GCH", "CHR", "CHA")),
     *(f"lnorm shape=4x9 flags={flags} dir=bwd" for flags in ("CH", "CM")),
     "gnorm shape=2x6x5 groups=2 flags=CH dir=bwd",
+    *(
+        f"rnn shape=3x2x2 states=initial dir=bwd cell={cell}"
+        for cell in ("vanilla", "gru", "lbr_augru", "lstm peephole=true projection=3")
+    ),
     "prelu shape=3x4x5:1x4x1 dir=bwd",
     "shuffle shape=2x6x2 group=2 dir=bwd_data",
 ]

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from opval.errors import BadInput, unknown
 from opval.ops.common.benchdnn import Driver, Frame, Values
 from opval.ops.common.benchdnn.options import GLOBAL, WITHOUT_BEARING
+from opval.ops.common.benchdnn.problems import Overrides
 from opval.registry import Table
 
 # Those that opval knows by name even if no module of `ops` stands for them.
-_OTHERS = ("brgemm", "graph", "rnn", "self", "zeropad")
+_OTHERS = ("brgemm", "graph", "self", "zeropad")
 _MODULES = Table[object]("driver", "opval.ops")
 
 
@@ -56,13 +57,12 @@ class Problem(NamedTuple):
 
 
 @lru_cache(4096)
-def read_problem(driver: str, word: str, minibatch: int) -> Problem:
-    """A `minibatch` other than 0 replaces the descriptor's own."""
+def read_problem(driver: str, word: str, overrides: Overrides = frozendict()) -> Problem:
     body, _, name = word.partition("n")
     found = modelled(driver)
     assert found
     try:
-        text, sizes = found.problem.read(body.removesuffix("_"), minibatch)
+        text, sizes = found.problem.read(body.removesuffix("_"), overrides)
     except BadInput as error:
         raise BadInput(f"{word!r} is no {driver} problem: {error}") from None
     return Problem(text + (name and found.problem.name_mark + name), name.strip('"'), *sizes)

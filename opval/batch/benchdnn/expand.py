@@ -9,6 +9,7 @@ from opval.batch.benchdnn.drivers import modelled, read_problem
 from opval.batch.benchdnn.script import Block, Script, Settings
 from opval.errors import BadInput
 from opval.ops.common.benchdnn import Frame
+from opval.ops.common.benchdnn.problems import Overrides
 from opval.ops.common.benchdnn.skips import Skip
 from opval.ops.common.case import Case
 from opval.registry import drivers
@@ -22,7 +23,7 @@ class _Row(NamedTuple):
     """One value of each option."""
 
     line: str
-    minibatch: int
+    overrides: Overrides
     parameters: Parameters
 
 
@@ -41,12 +42,12 @@ def expand(script: Script) -> Iterator[tuple[str, Case] | Task]:
 
 def _cases(block: Block) -> Iterator[tuple[str, Case] | Task]:
     driver, kind = block.driver, drivers[block.driver]
-    frame = read_problem(driver, block.problem, 0).frame
-    for line, minibatch, parameters in _rows(driver, block.settings, frame):
-        problem = read_problem(driver, block.problem, minibatch)
+    frame = read_problem(driver, block.problem).frame
+    for line, overrides, parameters in _rows(driver, block.settings, frame):
+        problem = read_problem(driver, block.problem, overrides)
         if block.pattern and not block.pattern.search(f"{line} {problem.text}"):
             continue
-        sizes = _sizes(driver, block.problem, minibatch)
+        sizes = _sizes(driver, block.problem, overrides)
         if isinstance(parameters, str) or isinstance(sizes, str):
             reason = str(parameters if isinstance(parameters, str) else sizes)
         else:
@@ -73,19 +74,19 @@ def _rows(driver: str, settings: Settings, frame: Frame) -> list[_Row]:
         if any(chosen[name][0] for name in idle):  # their values do not multiply the cases
             continue
         row = {name: text for name, text in row.items() if name not in idle}
-        minibatch = int(row.pop("mb", 0))
+        overrides = frozendict({name: row.pop(name) for name in [*row] if options[name].is_size})
         line = " ".join([f"--{driver}", *(f"--{name}={text}" for name, text in row.items())])
         try:
             parameters = _parsed(driver, model.parameters(row, frame))
         except Skip as skip:
             parameters = str(skip)
-        rows.append(_Row(line, minibatch, parameters))
+        rows.append(_Row(line, overrides, parameters))
     return rows
 
 
 @lru_cache(4096)
-def _sizes(driver: str, problem: str, minibatch: int) -> Parameters:
-    return _parsed(driver, read_problem(driver, problem, minibatch).values)
+def _sizes(driver: str, problem: str, overrides: Overrides) -> Parameters:
+    return _parsed(driver, read_problem(driver, problem, overrides).values)
 
 
 def _parsed(driver: str, texts: Mapping[str, str]) -> Parameters:

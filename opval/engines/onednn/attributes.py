@@ -14,13 +14,12 @@ def describe_attributes(build: Builder) -> Handle:
     attributes = build.new("primitive_attr", "primitive_attr_create")
     # So that the scratchpad is poisoned and guarded like any buffer.
     api.primitive_attr_set_scratchpad_mode(attributes, CONSTANTS["scratchpad_mode_user"])
-    if isinstance(case, ProductCase):
-        mode = case.fpmath
-        if case.decompresses:
-            mode = case.dtype[0].name if case.dtype[0].bits == 16 else mode
-            api.primitive_attr_set_fpmath_mode_v2(attributes, CONSTANTS[f"fpmath_mode_{mode}"], 1)
-        elif mode != "strict":
-            api.primitive_attr_set_fpmath_mode(attributes, CONSTANTS[f"fpmath_mode_{mode}"])
+    mode = case.texts.get("fpmath", "strict")
+    if isinstance(case, ProductCase) and case.decompresses:
+        mode = case.dtype[0].name if case.dtype[0].bits == 16 else mode
+        api.primitive_attr_set_fpmath_mode_v2(attributes, CONSTANTS[f"fpmath_mode_{mode}"], 1)
+    elif mode != "strict":
+        api.primitive_attr_set_fpmath_mode(attributes, CONSTANTS[f"fpmath_mode_{mode}"])
     if isinstance(case, Softmax) and case.relaxed:
         api.primitive_attr_set_accumulation_mode(attributes, CONSTANTS["accumulation_mode_relaxed"])
     if isinstance(case, FusedCase):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from opval.engines.onednn.api import CONSTANTS, Handle
@@ -17,6 +17,8 @@ from opval.ops.common.passes import DirectedCase, Direction
 from opval.ops.common.products import ProductCase
 
 _SPELLINGS = {"src": "src_0", "src0": "src_0", "src1": "src_1", "src2": "src_2", "wei": "weights"}
+_SPELLINGS |= {f"wei_{kind}": f"weights_{kind}" for kind in ("iter", "peephole", "projection")}
+_SPELLINGS["attention"] = "augru_attention"
 _PROPAGATIONS = {
     Direction.FWD: "forward_inference",
     Direction.FWD_TRAIN: "forward_training",
@@ -103,18 +105,37 @@ class Builder:
         self.forward = Builder(self._device, self.case.forward, self._describe, self._owner)
         return self.forward.descriptor
 
+    def forward_output(self, role: str) -> Handle | None:
+        """The descriptor of a tensor that the forward pass writes, and this one reads."""
+        assert self.forward
+        if role not in self.forward.arguments:
+            return None
+        number, given = self.forward.arguments[role]
+        self.from_forward.append(number)
+        return given or self.forward.chosen(number)
+
+    def chosen(self, number: int) -> Handle:
+        """The descriptor that the library expects of an argument."""
+        query = CONSTANTS["query_exec_arg_md"]
+        return Handle(self.api.primitive_desc_query_md(self.descriptor, query, number))
+
+    @cached_property
+    def attributes(self) -> Handle:
+        """Those that drivers share. A driver may add its own, once it has described its tensors."""
+        return describe_attributes(self)
+
     def primitive_descriptor(self, kind: str, *arguments: Any, suffix: str = "") -> Handle:
         """Calls `dnnl_<kind>_primitive_desc_create(engine, *arguments, attributes)`."""
         if isinstance(self.case, ProductCase) and _has_no_accumulator(self.case):
             raise Unsupported(f"oneDNN has no accumulator for {self.case.texts['dtype']}")
         create, engine = f"{kind}_primitive_desc_create{suffix}", self._device.engine
-        return self.new("primitive_desc", create, engine, *arguments, describe_attributes(self))
+        return self.new("primitive_desc", create, engine, *arguments, self.attributes)
 
     def reorder_descriptor(self) -> Handle:
         """From `src` to `dst`."""
         engine = self._device.engine
         src, dst = (self.tensor(role, may_choose=False) for role in ("src", "dst"))
-        arguments = src, engine, dst, engine, describe_attributes(self)
+        arguments = src, engine, dst, engine, self.attributes
         return self.new("primitive_desc", "reorder_primitive_desc_create", *arguments)
 
     def sources(self, roles: list[str]) -> Any:

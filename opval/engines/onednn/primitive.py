@@ -29,7 +29,7 @@ class Primitive:
 
     def kernel(self) -> Kernel:
         build = self._build
-        if build.forward and self._size(self._chosen(build, CONSTANTS["ARG_WORKSPACE"])):
+        if build.forward and self._size(build.chosen(CONSTANTS["ARG_WORKSPACE"])):
             self._add_step(build.forward, "forward ")
         self._add_step(build, "")
         name = name_of(self._api, build.descriptor)
@@ -41,12 +41,12 @@ class Primitive:
         unpacking = []
         for role, (number, given) in build.arguments.items():
             tensor = build.case.tensors[role]
-            places[number] = place = Place(given or self._chosen(build, number), role)
+            places[number] = place = Place(given or build.chosen(number), role)
             if prefix and Access.WRITE in tensor.access:
                 place = self._reserve(prefix + role, place.descriptor)
                 places[number] = self._forward_outputs[number] = place
             elif not given and tensor.size and not self._lay_out(place, tensor, bool(prefix)):
-                plain = self._row_major(role, tensor)
+                plain = self._as_given(role, tensor)
                 places[number] = self._reserve(f"packed {prefix}{role}", place.descriptor)
                 if Access.READ in tensor.access:
                     self._steps.append(self._reorder(plain, places[number]))
@@ -56,7 +56,7 @@ class Primitive:
             ("workspace", "ARG_WORKSPACE"),
             (f"{prefix}scratchpad", "ARG_SCRATCHPAD"),
         ]:
-            if self._size(descriptor := self._chosen(build, CONSTANTS[key])):
+            if self._size(descriptor := build.chosen(CONSTANTS[key])):
                 places[CONSTANTS[key]] = self._reserve(name, descriptor)
         self._steps += [Step(self._device, build.descriptor, places, self._owner), *unpacking]
 
@@ -66,14 +66,17 @@ class Primitive:
         other = self._build if is_forward else self._forward_outputs and forward
         if other and place.name in other.arguments:  # both passes read it, each in its own way
             number, given = other.arguments[place.name]
-            theirs = given or self._chosen(other, number)
+            theirs = given or other.chosen(number)
             if not self._api.memory_desc_equal(place.descriptor, theirs):
                 return False
         if layout := proven_layout(self._device, place.descriptor, tensor):
             self._layouts[place.name] = layout
         return layout is not None
 
-    def _row_major(self, role: str, tensor: Tensor) -> Place:
+    def _as_given(self, role: str, tensor: Tensor) -> Place:
+        """The case's own buffer, which is row-major unless the case says otherwise."""
+        if given := self._build.arguments[role][1]:
+            return Place(given, role)
         plain = self._device.plain(tensor.shape, tensor.format.name)
         return Place(self._owner.enter_context(plain), role)
 
@@ -90,10 +93,6 @@ class Primitive:
 
     def _size(self, descriptor: Handle) -> int:
         return int(self._api.memory_desc_get_size(descriptor))
-
-    def _chosen(self, build: Builder, number: int) -> Handle:
-        query = CONSTANTS["query_exec_arg_md"]
-        return Handle(self._api.primitive_desc_query_md(build.descriptor, query, number))
 
     def _run(self, buffers: Mapping[str, Buffer]) -> None:
         with addresses(self._memory, buffers) as at:

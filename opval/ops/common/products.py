@@ -17,7 +17,7 @@ lazy from opval.ops.common.space import FLOATS, FP8, TYPES, post_ops, some
 
 ROLES = ("src", "wei", "dst")
 # The bits of a factor that each math mode must keep.
-_MATH_PRECISION = {"strict": 0, "tf32": 11, "bf16": 8}
+MATH_PRECISION = {"strict": 0, "tf32": 11, "bf16": 8}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class ProductCase(FusedCase):
     dtype: tuple[Format, ...] = param(per_tensor(FORMAT, *ROLES), "f32")
     layout: tuple[Tag, ...] = param(per_tensor(TAG, *ROLES), "abx")
     bias: Format | None = param(optional(FORMAT), "none")
-    fpmath: str = param(one_of("math mode", _MATH_PRECISION), "strict")
+    fpmath: str = param(one_of("math mode", MATH_PRECISION), "strict")
 
     @property
     def product_roles(self) -> tuple[str, str, str]:
@@ -49,7 +49,7 @@ class ProductCase(FusedCase):
     def lowered_precision(self) -> int:
         """The bits to which the case lets a factor be rounded; 0 if it does not."""
         src = self.dtype[0].precision
-        asked = 0 if self.is_integral else _MATH_PRECISION[self.fpmath]
+        asked = 0 if self.is_integral else MATH_PRECISION[self.fpmath]
         if self.decompresses:
             return min(src, asked or src)
         return asked if asked < max(src, self.dtype[1].precision) else 0

@@ -16,6 +16,7 @@ class Option(NamedTuple):
     is_modelled: bool = True  # if not, any value but the default skips its cases
     is_list: bool = True  # whether commas multiply the cases
     needs: str = ""  # another option, without which this one has no bearing
+    is_size: bool = False  # whether it replaces the problem's entry of the same name
 
 
 def _checked(parse: Callable[[str], object]) -> v.Reader:
@@ -114,7 +115,8 @@ SHARED = {
 TYPE = types(1)
 ANY_TAG, NO_TAG = tags(1, default="any"), tags(1, default="undef")
 DIR = {"dir": Option("FWD_D", v.direction)}
-MB = {"mb": Option("0", v.natural)}
+SIZE = Option("0", v.natural, is_size=True)
+MB = {"mb": SIZE}
 INPLACE = {"inplace": Option("false", v.truth)}
 AXIS = {"axis": Option("1", _checked(whole_number().parse))}
 ONE_TYPE = {**DIR, "dt": TYPE, "tag": tags(1)}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from opval.errors import BadInput
 from opval.numerics.layout import Shape
@@ -14,6 +14,7 @@ _ENTRY = re.compile(r"([a-z]+)([0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?\.?)_?")
 
 type Values = dict[str, str]  # parameters of a case, as text
 type Axis = dict[str, int]  # the sizes along one spatial axis, by their letters
+type Overrides = frozendict[str, str]  # sizes from options such as --mb, which replace its own
 type Sizes = tuple[Frame, Values]
 
 
@@ -26,7 +27,7 @@ class Frame(NamedTuple):
     channel_axis: int = 1  # what `per_oc` means in a scale or zero point: 1 or -1
     post_op_channel_axis: int = 1  # and in a post-op
     source: str = "src"  # the case's name for benchdnn's src
-    detail: int = 0  # for the driver's own use
+    detail: Any = 0  # for the driver's own use
 
 
 class Syntax(Protocol):
@@ -34,8 +35,8 @@ class Syntax(Protocol):
     def name_mark(self) -> str:
         """What benchdnn prints between a problem and its name."""
 
-    def read(self, body: str, minibatch: int) -> tuple[str, Sizes]:
-        """With the text as benchdnn prints it. A `minibatch` other than 0 replaces its own."""
+    def read(self, body: str, overrides: Overrides) -> tuple[str, Sizes]:
+        """With the text as benchdnn prints it."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,15 @@ class Shapes:
     frame: Callable[[list[Shape]], Frame] = lambda shapes: Frame(len(shapes[0]))
     name_mark: str = "_n"
 
-    def read(self, body: str, minibatch: int) -> tuple[str, Sizes]:
+    def read(self, body: str, overrides: Overrides) -> tuple[str, Sizes]:
         shapes, count = list(map(parse_shape, body.split(":"))), self.count
         if count not in (0, len(shapes)):
             raise BadInput(
                 f"it needs {count} shapes joined by `:`" if count > 1 else "it has a `:`"
             )
         shapes = [shape + (1,) * (len(shapes[0]) - len(shape)) for shape in shapes]
-        if minibatch:
-            shapes[0] = (minibatch, *shapes[0][1:])
+        if "mb" in overrides:
+            shapes[0] = (int(overrides["mb"]), *shapes[0][1:])
         text = _joined(*shapes)
         return text, (self.frame(shapes), {"shape": text})
 
@@ -110,8 +111,8 @@ class Entries:
     def _defaults(self) -> dict[str, float]:
         return {"mb": 2, **self.defaults}
 
-    def read(self, body: str, minibatch: int) -> tuple[str, Sizes]:
-        given = self._entries(body) | ({"mb": str(minibatch)} if minibatch else {})
+    def read(self, body: str, overrides: Overrides) -> tuple[str, Sizes]:
+        given = {**self._entries(body), **overrides}
         for key in self._keys:
             is_needed = f"{key}!" in self.names.split() or (key == "g" and key in given)
             if is_needed and not int(given.get(key, 0)):
