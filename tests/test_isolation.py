@@ -3,8 +3,6 @@
 import os
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 from support import misbehaving
@@ -12,29 +10,17 @@ from support.command import (
     COMMAND,
     case_flags,
     environment,
+    is_running,
     opval,
     opval_with_records,
     read_records,
+    wait_until,
 )
 from support.misbehaving import case
 
 from opval.planning import resources
 
 MISBEHAVING = [f"--plugin={misbehaving.__file__}", "--engine=misbehaving"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -156,3 +142,9 @@ def test_container_limits(tmp_path, monkeypatch, membership, files):
     monkeypatch.setattr(resources, "_MEMBERSHIP", tmp_path / "membership")
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64), raising=False)
     assert (resources.usable_cores(), resources.usable_memory()) == (1, 3000)
+
+
+@pytest.mark.parametrize("flag", ["--memory=256", "--timeout=nan"])
+def test_a_run_that_could_check_nothing_is_no_success(flag):
+    done = opval("--test=test_verifier,test_where", flag)
+    assert done.code == (5 if "memory" in flag else 2)

@@ -10,12 +10,20 @@ from opval.planning.programs import native_group
 from opval.planning.settings import Settings
 from opval.results import EngineInfo, Fault
 from opval.workers.native import run_program
-from tests.support.command import opval, opval_with_records
+from tests.support.command import (
+    COMMAND,
+    environment,
+    is_running,
+    opval,
+    opval_with_records,
+    wait_until,
+)
 
 # One build serves every behaviour: a program runs the tests of the suite that it is named after.
 SOURCE = r"""
 #include <dlfcn.h>
 #include <unistd.h>
+#include <fstream>
 #include <gtest/gtest.h>
 
 std::string engine = "none";
@@ -32,6 +40,12 @@ TEST(test_crash, aborts) { abort(); }
 TEST(test_quits, early) { exit(0); }
 TEST(test_declines, all) { GTEST_SKIP(); }
 TEST(test_hangs, for_long) { sleep(600); }
+TEST(test_grows, old) { FAIL(); }
+TEST(test_grows, recent) { EXPECT_FALSE(getenv("REGRESSED")); }
+TEST(test_forks, and_hangs) {
+    if (pid_t child = fork()) std::ofstream(getenv("CHILD_PID")) << child << "\n";
+    sleep(600);
+}
 TEST(test_slow, a_little) { usleep(300000); }
 TEST(test_engine, tells) { FAIL() << "engine " << engine; }
 TEST(test_no_engine, tells) { FAIL() << "engine " << engine; }
@@ -59,6 +73,8 @@ NAMES = [
     "quits",
     "declines",
     "hangs",
+    "grows",
+    "forks",
     "slow",
     "engine",
     "no_engine",
@@ -130,6 +146,25 @@ def test_only_a_given_time_limit_holds(folder):
     done = opval_with_records(*flags, "--test=test_hangs", "--timeout=3")
     (record,) = (record for record in done.records if record["type"] == "program")
     assert record["reason"] == "no answer within 3 s in test_hangs.for_long"
+
+
+def test_a_baseline_hides_no_test_that_starts_to_fail_later(folder, tmp_path):
+    flags, known = ("--engine=cpu", f"--gtests={folder}", "--test=test_grows"), tmp_path / "k.yaml"
+    assert opval(*flags, f"--write-known-failures={known}").code == 1
+    assert opval(*flags, f"--known-failures={known}").code == 0
+    later = opval(*flags, f"--known-failures={known}", REGRESSED="1")
+    assert later.code == 1
+    assert "failed: test_grows.recent" in later.out
+
+
+@pytest.mark.parametrize("jobs", [0, 1])
+def test_a_programs_children_end_with_a_killed_run(folder, tmp_path, jobs):
+    (note := tmp_path / "pid").touch()
+    flags = "--engine=cpu", f"--gtests={folder}", "--test=test_forks", f"--jobs={jobs}"
+    with subprocess.Popen([*COMMAND, *flags], env=environment(CHILD_PID=str(note))) as process:
+        wait_until(lambda: note.read_text().endswith("\n"))
+        process.kill()
+    wait_until(lambda: not is_running(int(note.read_text())))
 
 
 def test_the_engine_goes_to_those_that_take_it(folder):

@@ -1,5 +1,6 @@
 """The runner's handle on one worker process."""
 
+import fcntl
 import os
 import select
 import signal
@@ -46,7 +47,8 @@ class Worker:
         self._has_hung_up = self._is_garbled = False
         self._looked = time.monotonic()
         self._files = files = ExitStack()
-        self._output = files.enter_context(tempfile.TemporaryFile("a+b")).fileno()  # noqa: SIM115
+        self._output = files.enter_context(tempfile.TemporaryFile()).fileno()  # noqa: SIM115
+        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)  # or trimming it would leave a hole
         own, remote = socket.socketpair()
         self._channel = Channel(files.enter_context(own))
         self.fileno = own.fileno
