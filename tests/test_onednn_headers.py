@@ -14,6 +14,7 @@ PRELUDE = """
 #include <type_traits>
 #include "oneapi/dnnl/dnnl.h"
 #include "oneapi/dnnl/dnnl_debug.h"
+#include "oneapi/dnnl/dnnl_graph.h"
 // How a type is passed: a pointer, a float, or an integer of some size.
 template <class T> constexpr int kind =
     std::is_pointer_v<T> ? 0 : std::is_same_v<T, float> ? -1 : sizeof(T);
@@ -44,7 +45,11 @@ def claims(header_text):
             yield f"(std::is_same_v<decltype(shape(dnnl_{name})), kinds<{kinds}>>)"
         else:
             assert is_older or name.startswith("ocl_") or name.endswith("_string_tag"), name
-    for structure, name in [(api.Version, "dnnl_version_t"), (api.Argument, "dnnl_exec_arg_t")]:
+    for structure, name in [
+        (api.Version, "dnnl_version_t"),
+        (api.Argument, "dnnl_exec_arg_t"),
+        (api.LogicalTensor, "dnnl_graph_logical_tensor_t"),
+    ]:
         yield f"sizeof({name}) == {ctypes.sizeof(structure)}"
         for field, _ in structure._fields_:
             yield f"offsetof({name}, {field}) == {getattr(structure, field).offset}"
@@ -59,6 +64,7 @@ def test_declarations_agree_with_the_headers(libdnnl):
     if not headers[0].exists():
         pytest.skip("this build of oneDNN comes without headers")
     headers += include.glob("oneapi/dnnl/dnnl_co[mn]*.h")
+    headers += include.glob("oneapi/dnnl/dnnl_graph*.h")
     text = "".join(path.read_text() for path in headers)
     source = PRELUDE + "".join(f"static_assert({claim});\n" for claim in claims(text))
     compiler = [os.environ.get("CXX", "c++"), "-std=c++17", "-fsyntax-only", f"-I{include}"]

@@ -29,6 +29,18 @@ class Argument(ctypes.Structure):
     _fields_ = (("arg", c_int), ("memory", Handle))
 
 
+class LogicalTensor(ctypes.Structure):
+    _fields_ = (
+        ("id", c_size_t),
+        ("ndims", c_int),
+        ("dims", Dims),
+        ("data_type", c_int),
+        ("property", c_int),
+        ("layout_type", c_int),
+        ("layout", Dims),
+    )
+
+
 def _run(prefix: str, first: int, names: str) -> dict[str, int]:
     return {f"{prefix}{name}": value for value, name in enumerate(names.split(), first)}
 
@@ -117,6 +129,22 @@ CONSTANTS: dict[str, int] = {
     "RUNTIME_TBB": 4,
     "RUNTIME_OCL": 256,
     "RUNTIME_SYCL": 512,
+    "graph_op_add": 2,
+    "graph_op_gen_index": 84,
+    "graph_op_greater_equal": 85,
+    "graph_op_matmul": 39,
+    "graph_op_multiply": 46,
+    "graph_op_rms_norm": 86,
+    "graph_op_select": 81,
+    "graph_op_softmax": 64,
+    "graph_op_subtract": 74,
+    "graph_op_tanh": 75,
+    "graph_op_type_cast": 77,
+    "graph_op_attr_epsilon": 3,
+    "graph_op_attr_axis": 0x30,
+    "graph_op_attr_transpose_b": 0x66,
+    "graph_partition_policy_fusion": 1,
+    "graph_tensor_property_variable": 1,
     "cpu_isa_sse41": 0x1,
     "cpu_isa_avx": 0x3,
     "cpu_isa_avx2": 0x7,
@@ -133,7 +161,8 @@ CONSTANTS: dict[str, int] = {
 }
 MEMORY_ALLOCATE = c_void_p(-1)
 
-_DIMS = POINTER(c_int64)
+_DIMS, _LOGICAL = POINTER(c_int64), POINTER(LogicalTensor)
+_LIST = c_size_t, c_void_p
 
 # The arguments of the functions that return a status.
 CHECKED: dict[str, list[Any]] = {
@@ -185,6 +214,42 @@ CHECKED: dict[str, list[Any]] = {
     "primitive_execute": [Handle, Handle, c_int, POINTER(Argument)],
     "primitive_destroy": [Handle],
     "reorder_primitive_desc_create": [Out, *[Handle] * 5],
+    "graph_logical_tensor_init_with_strides": [
+        _LOGICAL,
+        c_size_t,
+        c_int,
+        c_int,
+        _DIMS,
+        _DIMS,
+        c_int,
+    ],
+    "graph_logical_tensor_get_mem_size": [_LOGICAL, c_void_p],
+    "graph_tensor_create": [Out, _LOGICAL, Handle, c_void_p],
+    "graph_tensor_destroy": [Handle],
+    "graph_op_create": [Out, c_size_t, c_int, c_char_p],
+    "graph_op_add_input": [Handle, _LOGICAL],
+    "graph_op_add_output": [Handle, _LOGICAL],
+    "graph_op_set_attr_bool": [Handle, c_int, c_void_p, c_size_t],
+    "graph_op_set_attr_f32": [Handle, c_int, c_void_p, c_size_t],
+    "graph_op_set_attr_s64": [Handle, c_int, c_void_p, c_size_t],
+    "graph_op_destroy": [Handle],
+    "graph_add_op": [Handle, Handle],
+    "graph_graph_create": [Out, c_int],
+    "graph_graph_finalize": [Handle],
+    "graph_graph_filter": [Handle, c_int],
+    "graph_graph_get_partition_num": [Handle, c_void_p],
+    "graph_graph_get_partitions": [Handle, *_LIST],
+    "graph_graph_destroy": [Handle],
+    "graph_partition_is_supported": [Handle, c_void_p],
+    "graph_partition_get_input_ports_num": [Handle, c_void_p],
+    "graph_partition_get_input_ports": [Handle, *_LIST],
+    "graph_partition_get_output_ports_num": [Handle, c_void_p],
+    "graph_partition_get_output_ports": [Handle, *_LIST],
+    "graph_partition_compile": [Handle, Handle, *_LIST, *_LIST, Handle],
+    "graph_partition_destroy": [Handle],
+    "graph_compiled_partition_create": [Out, Handle],
+    "graph_compiled_partition_execute": [Handle, Handle, *_LIST, *_LIST],
+    "graph_compiled_partition_destroy": [Handle],
 }
 # Each `dnnl_<kind>_primitive_desc_create` takes its result, the engine, these, and the attributes.
 # e: int or enumeration, m: descriptor, D: dimensions, n: one dimension, f: float, *: array.
@@ -304,10 +369,11 @@ class Api:
         if status == CONSTANTS["last_impl_reached"] and function.__name__.endswith("next_impl"):
             return status
         # Only while a problem is being described does this mean "not for this case".
-        describing = "_primitive_desc_create" in function.__name__
+        name = function.__name__
+        describing = "_primitive_desc_create" in name or name.endswith("partition_compile")
         if describing and status == CONSTANTS["unimplemented"]:
             raise Unimplemented("oneDNN has no implementation")
-        raise LibraryError(f"{function.__name__} returned {self.status2str(status).decode()}")
+        raise LibraryError(f"{name} returned {self.status2str(status).decode()}")
 
     def created(self, kind: str, create: str, *arguments: Any) -> Owned:
         """A new object, which `dnnl_<kind>_destroy` frees on exit."""

@@ -1,15 +1,23 @@
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from opval.engines.common.library import LibraryEngine
-from opval.engines.common.protocol import Accepts, EngineOptions, Kernel, variables_set
+from opval.engines.common.protocol import (
+    Accepts,
+    EngineOptions,
+    Kernel,
+    NoneAccepted,
+    variables_set,
+)
 from opval.engines.onednn.api import CONSTANTS, Api, Handle
 from opval.engines.onednn.arithmetic import declared_arithmetic
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.device import Device
+from opval.engines.onednn.graph import Graph
 from opval.engines.onednn.implementations import advance
 from opval.engines.onednn.isa import LEVELS
+from opval.engines.onednn.partitions import Partitions
 from opval.engines.onednn.primitive import Primitive
 from opval.engines.onednn.threads import thread_count
 from opval.numerics.arithmetic import Arithmetic
@@ -25,7 +33,13 @@ class Driver(Protocol):
         """The case's primitive descriptor."""
 
 
-drivers: Table[Driver] = Table("oneDNN driver", "opval.engines.onednn.drivers")
+@runtime_checkable
+class GraphDriver(Protocol):
+    def connect(self, case: Any, graph: Graph) -> None:
+        """Add the case's operators."""
+
+
+drivers: Table[Driver | GraphDriver] = Table("oneDNN driver", "opval.engines.onednn.drivers")
 
 
 class OneDnnEngine(LibraryEngine):
@@ -60,8 +74,15 @@ class OneDnnEngine(LibraryEngine):
     def build(self, case: Case, accepts: Accepts, owner: ExitStack) -> Kernel:
         if not self.device.is_gpu:
             owner.enter_context(thread_count(self._api, case.threads or self._threads))
-        build = Builder(self.device, case, drivers[case.driver].describe, owner)
-        advance(self._api, build.descriptor, accepts)
-        kernel = Primitive(self.device, self.memory, build, owner).kernel()
+        driver = drivers[case.driver]
+        if isinstance(driver, GraphDriver):
+            driver.connect(case, graph := Graph(self.device, case, owner))
+            kernel = Partitions(self.device, self.memory, graph, owner).kernel()
+            if not accepts(kernel.implementation):
+                raise NoneAccepted
+        else:
+            build = Builder(self.device, case, driver.describe, owner)
+            advance(self._api, build.descriptor, accepts)
+            kernel = Primitive(self.device, self.memory, build, owner).kernel()
         arithmetic = declared_arithmetic(case, self.info.isa, kernel.implementation)
         return replace(kernel, arithmetic=arithmetic)

@@ -27,6 +27,7 @@ def load_library(named: str) -> Api:
     os.environ["ONEDNN_DEFAULT_FPMATH_MODE"] = os.environ["DNNL_DEFAULT_FPMATH_MODE"] = "strict"
     # Its cache ignores strides that its kernels read, so one case's defect would fail a later one.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault("DNNL_GRAPH_COMPILED_PARTITION_CACHE_CAPACITY", "0")
     if named := named or os.environ.get(VARIABLE, ""):
         if not Path(named).is_file():
             raise EngineUnavailable(f"{named} is not a file; name the libdnnl to test")
