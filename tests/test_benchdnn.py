@@ -61,7 +61,8 @@ MEANINGS = """
     conv shape=1x4x5x5x5:6x2x2x2x2 bias=f32 dilation=2 dir=bwd_weights groups=2 pad=1
     layout=any:defcab:any
 --conv --dir=FWD_I --dt=u8:s8:f32 --wtag=gOIhw8i8o --attr-scales=wei:3 g1ic4ih5iw6oc4kh3kw1
-    conv shape=2x4x5x6:4x4x3x1 dtype=u8:s8:f32 layout=any:ABcd8b8a:any scales=wei:per_oc
+    conv shape=2x4x5x6:4x4x3x1 dtype=u8:s8:f32 group_axis=true layout=any:aBCde8c8b:any
+    scales=wei:per_oc
 --deconv --dir=BWD_D --bia-dt=f32 ic3iw4oc2ow8kw3sw2
     deconv shape=2x3x4:2x3x3 dir=bwd_data layout=any stride=2 pad_end=1
 --eltwise --dir=BWD_D --alg=elu_dst --alpha=2 --beta=3 --tag=aBx8b --mb=5 2x3

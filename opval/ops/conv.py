@@ -10,7 +10,7 @@ from opval.errors import BadInput
 from opval.ops.common.benchdnn import Driver, Frame, options, problems
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.products import LAYER_OPTIONS, LayerCase, draw_layer, layer_from_benchdnn
-from opval.ops.common.text import one_of, whole_number
+from opval.ops.common.text import FLAG, one_of, whole_number
 from opval.ops.common.windows import Window, WindowCase, draw_window
 lazy from opval.ops.common.space import dims, layouts, sizes
 
@@ -23,14 +23,22 @@ class Conv(LayerCase, WindowCase):
     transposed: ClassVar[bool] = False
 
     groups: int = param(whole_number(1), "1")
+    # Whether wei has that axis even for one group, for which oneDNN then picks other kernels.
+    group_axis: bool = param(FLAG, "false")
     alg: str = param(one_of("algorithm", ("direct", "auto")), "direct")
 
     def __post_init__(self) -> None:
         src, wei = self.shape
         if len(src) != len(wei):
             raise BadInput("src and wei need the same number of axes")
+        if self.group_axis and self.groups > 1:
+            raise BadInput("group_axis is for one group; with more, wei always has that axis")
         self.spell_out(len(src))
         super().__post_init__()
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.groups > 1 or self.group_axis
 
     @cached_property
     def window(self) -> Window:
@@ -45,12 +53,12 @@ class Conv(LayerCase, WindowCase):
         if wei[0] % self.groups:
             raise BadInput(f"{wei[0]} output channels do not divide into {self.groups} groups")
         dst = (src[0], wei[0], *(self.window.image if self.transposed else self.window.places))
-        if self.groups > 1:
+        if self.is_grouped:
             wei = (self.groups, wei[0] // self.groups, *wei[1:])
         return self.factors(src, wei, dst, bias=self.masked("per_oc", "dst", dst))
 
     def channel_axes(self, role: str, rank: int) -> tuple[int, ...]:
-        return (0, 1) if role == "wei" and self.groups > 1 else super().channel_axes(role, rank)
+        return (0, 1) if role == "wei" and self.is_grouped else super().channel_axes(role, rank)
 
 
 CASE = Conv
@@ -84,8 +92,8 @@ def draw(rng: Random, transposed: bool = False) -> str:
 def _sizes(given: problems.Descriptor) -> problems.Sizes:
     groups = int(given["g"])
     wei = (int(given["oc"]), given.src[1] // (groups or 1), *given.along("k"))
-    _, found = given.sizes(wei, groups=str(groups or 1))
-    return Frame(len(wei), groups=min(groups, 2)), found
+    _, found = given.sizes(wei, groups=str(groups or 1), group_axis=str(groups == 1))
+    return Frame(len(wei), is_grouped=groups > 0), found
 
 
 BENCHDNN = Driver(

@@ -38,7 +38,7 @@ def draw(trial: Trial[Conv]) -> dict[str, Array]:
     else:
         depth, after, outer = inputs, window.taps, 0
     # With groups, the first axis counts them; it serves if each has only one channel.
-    outer = outer if case.groups == 1 else (outer + 1) * (second.shape[outer + 1] > 1)
+    outer = (outer + 1) * (second.shape[outer + 1] > 1) if case.is_grouped else outer
     data = Axes((-1, depth, prod(first.shape[2:])), outer=0)
     return draw_products(trial, data, Axes((-1, depth, after), outer), taps)
 
@@ -140,7 +140,7 @@ def _weights_gradient(trial: Trial[Conv], src: Array, diff_dst: Array) -> Sums:
     def as_weights(values: Array) -> Array:
         """From (..., group, channel of the places, channel of the image, *kernel)."""
         values = values.swapaxes(-axes - 1, -axes - 2) if case.transposed else values
-        return values.squeeze(-axes - 3) if case.groups == 1 else values
+        return values if case.is_grouped else values.squeeze(-axes - 3)
 
     def per_channel(factor: Array) -> Array:
         return np.moveaxis(factor, 0, 2).reshape(*factor.shape[1:3], -1)

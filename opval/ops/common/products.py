@@ -132,11 +132,9 @@ LAYER_OPTIONS = {"dir": options.Option("FWD_B", values.direction), **PRODUCT_OPT
 
 
 def product_from_benchdnn(row: Row) -> Values:
-    rank, groups = row.frame.rank, row.frame.groups
-    ranks = [rank, rank + (groups > 0), row.frame.dst_rank or rank]
+    rank = row.frame.rank
+    ranks = [rank, rank + row.frame.is_grouped, row.frame.dst_rank or rank]
     layouts = row.layouts([row[f"{key}tag"] for key in "swd"], ["any"] * 3, ranks)
-    if groups == 1:
-        layouts[1] = values.without_groups(layouts[1], rank)
     src, wei, *_ = row["dt"].split(":") * 2
     return {
         "dtype": row["dt"],

@@ -4,7 +4,7 @@ from opval.errors import Unsupported
 from opval.numerics.formats import F32
 from opval.ops.conv import Conv
 
-KEYS = "alg bias dilation dir groups pad pad_end stride"
+KEYS = "alg bias dilation dir group_axis groups pad pad_end stride"
 
 
 def _without_group_axis(wei: View) -> View:
@@ -30,7 +30,7 @@ def describe(case: Conv, plan: Plan) -> None:
     plan.call(
         "Convolution",
         src.with_channels(),
-        (_without_group_axis(wei) if case.groups > 1 else wei).with_channels(),
+        (_without_group_axis(wei) if case.is_grouped else wei).with_channels(),
         bias and bias.arranged(case.shape[1][:1], (1,)),
         case.stride,
         padding,

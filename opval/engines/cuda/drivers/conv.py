@@ -11,7 +11,7 @@ from opval.ops.common.functions import Function
 from opval.ops.common.passes import Direction
 from opval.ops.conv import Conv
 
-KEYS = "alg bias dilation dir fpmath groups pad pad_end post_ops stride"
+KEYS = "alg bias dilation dir fpmath group_axis groups pad pad_end post_ops stride"
 
 # Each function's algorithms that are plain sums, unlike FFT and Winograd.
 _ALGORITHMS = {
@@ -91,7 +91,7 @@ def _choose(dnn: Dnn, way: str, names: list[str], query: tuple[int, ...]) -> tup
 
 
 def _filter(case: Conv, dnn: Dnn, role: str) -> tuple[int, At]:
-    first, last = map(Tag, _FILTER_TAGS[case.driver][case.groups > 1])
+    first, last = map(Tag, _FILTER_TAGS[case.driver][case.is_grouped])
     tags = {"NCHW": first, "NHWC": last}
     names = sorted(tags, reverse=dnn.order != ROW_MAJOR)  # that of the images first
     dnn.plan.prefer(role, tags[names[0]])

@@ -4,7 +4,7 @@ from opval.engines.onednn.passes import describe_layer, window_dims
 from opval.errors import Unsupported
 from opval.ops.conv import Conv
 
-KEYS = "alg bias dilation fpmath groups pad pad_end stride"
+KEYS = "alg bias dilation fpmath group_axis groups pad pad_end stride"
 
 
 def describe(case: Conv, build: Builder) -> Handle:

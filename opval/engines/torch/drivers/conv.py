@@ -5,7 +5,7 @@ from opval.engines.torch.windows import padded
 from opval.errors import Unsupported
 from opval.ops.conv import Conv
 
-KEYS = "alg bias dilation fpmath groups pad pad_end stride"
+KEYS = "alg bias dilation fpmath group_axis groups pad pad_end stride"
 
 
 def forward(case: Conv, call: Call) -> Tensor:
@@ -20,7 +20,7 @@ def forward(case: Conv, call: Call) -> Tensor:
     beyond = [max(0, -after) * case.transposed for _, after in rest]
     sums = torch.convolution(
         src if case.transposed else padded(src, rest),
-        wei.flatten(0, 1) if case.groups > 1 else wei,
+        wei.flatten(0, 1) if case.is_grouped else wei,
         None if bias is None else bias.flatten(),
         window.stride,
         shared,

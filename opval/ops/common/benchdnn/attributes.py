@@ -112,7 +112,7 @@ def _channels(role: str, frame: Frame) -> int:
     if frame.channel_axis == -1:
         return 1 << frame.rank - 1
     if role == "wei":
-        return 3 if frame.groups > 1 else 1
+        return 3 if frame.is_grouped else 1
     return 2 if frame.rank > 1 else 1
 
 
@@ -123,7 +123,7 @@ def quantities_text(text: str, unit: str, frame: Frame) -> str:
     for role, (mask, value, kind, groups) in quantities(text).items():
         if role.startswith("attr_"):
             raise not_modelled("the post-op dw")
-        channels, has_groups = _channels(role, frame), role == "wei" and frame.groups > 0
+        channels, has_groups = _channels(role, frame), role == "wei" and frame.is_grouped
         rank = frame.dst_rank if frame.dst_rank and role == "dst" else frame.rank + has_groups
         if mask == "per_oc":
             bits = channels
@@ -132,8 +132,7 @@ def quantities_text(text: str, unit: str, frame: Frame) -> str:
         elif mask == "per_ocic" and frame.channel_axis == -1:
             bits = channels | channels >> 1
         else:
-            bits = _bits(mask, rank) >> (has_groups and frame.groups == 1)
-        rank -= has_groups and frame.groups == 1
+            bits = _bits(mask, rank)
         if mask in ("0", "common", "host_scalar"):
             value = (value or unit).removesuffix(".0")
         role = frame.source if role == "src" else role.removeprefix("m")

@@ -23,7 +23,7 @@ class Frame(NamedTuple):
 
     rank: int
     dst_rank: int = 0  # if it is another
-    groups: int = 0  # of weights that have an axis for them; 2 stands for more too
+    is_grouped: bool = False  # whether the weights have an axis for groups
     channel_axis: int = 1  # what `per_oc` means in a scale or zero point: 1 or -1
     post_op_channel_axis: int = 1  # and in a post-op
     source: str = "src"  # the case's name for benchdnn's src

@@ -113,20 +113,6 @@ def layout(text: str, rank: int) -> str:
     return next(usual, spelled)
 
 
-def without_groups(text: str, rank: int) -> str:
-    """The layout of weights in one group, to which benchdnn gives a first axis and opval none."""
-    if text[0].isdigit():
-        return text.partition("x")[2]
-    if text == "any":
-        return text
-    spelled = _spelled_out(text, rank + 1)
-    if "A" in spelled:
-        raise not_modelled("blocks over a single group")
-    before, after = _AXES[1:], _AXES[:-1]
-    renamed = str.maketrans(before + before.upper(), after + after.upper(), "a")
-    return layout(spelled.translate(renamed), rank)
-
-
 def _spelled_out(text: str, rank: int) -> str:
     """In the letters a to l. `x` is the axes after the last one named, and cuts the tag to size."""
     if text == "x":
