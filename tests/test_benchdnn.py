@@ -63,6 +63,12 @@ MEANINGS = """
 --conv --dir=FWD_I --dt=u8:s8:f32 --wtag=gOIhw8i8o --attr-scales=wei:3 g1ic4ih5iw6oc4kh3kw1
     conv shape=2x4x5x6:4x4x3x1 dtype=u8:s8:f32 group_axis=true layout=any:aBCde8c8b:any
     scales=wei:per_oc
+--conv --dir=FWD_I --cfg=u8s8bf16 --attr-scales=src:common:0.5*+wei:per_oc:2* ic1oc1iw1kw1
+    conv shape=2x1x1:1x1x1 dtype=u8:s8:bf16 layout=any scales=src:common:0.5+wei:per_oc
+--conv --dir=FWD_I --cfg=f32_wino ic1oc1iw1kw1
+    conv shape=2x1x1:1x1x1 layout=any
+--pool --dir=FWD_I --cfg=s8f32 ic1iw2kw2
+    pool shape=2x1x2 dtype=s8:f32 kernel=2 layout=abx:any stride=1
 --deconv --dir=BWD_D --bia-dt=f32 ic3iw4oc2ow8kw3sw2
     deconv shape=2x3x4:2x3x3 dir=bwd_data layout=any stride=2 pad_end=1
 --eltwise --dir=BWD_D --alg=elu_dst --alpha=2 --beta=3 --tag=aBx8b --mb=5 2x3
@@ -115,9 +121,7 @@ def test_a_line_means_the_case_that_benchdnn_creates(line, expected):
 SKIPS = """
 --matmul --attr-dropout=0.5 3x4:4x5
     does not model --attr-dropout=0.5
---matmul --skip-impl=ref,jit 3x4:4x5
-    does not model --skip-impl=ref,jit
---matmul --engine=gpu 3x4:4x5
+--matmul --skip-impl=ref,jit --engine=gpu 3x4:4x5
     does not model --engine=gpu
 --matmul --attr-fpmath=f16 3x4:4x5
     does not model --attr-fpmath=f16

@@ -1,5 +1,6 @@
 """benchdnn's drivers by name, and reading their options and problems."""
 
+import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from opval.ops.common.benchdnn.problems import Overrides
 from opval.registry import Table
 
 # Those that opval knows by name even if no module of `ops` stands for them.
-_OTHERS = ("brgemm", "graph", "self", "zeropad")
+_OTHERS = ("brgemm", "graph", "sdpa", "self", "zeropad")
 _MODULES = Table[object]("driver", "opval.ops")
 
 
@@ -37,6 +38,8 @@ def read_option(driver: Driver | None, name: str, text: str) -> tuple[str, tuple
     """Its usual name and its values. With no driver yet, only a global option is known."""
     options = driver.options if driver else GLOBAL
     name = driver.old_names.get(name, name) if driver else name
+    if name == "cfg" and name not in options and "dt" in options:
+        name, text = "dt", ",".join(map(_types_of_configuration, text.split(",")))
     if name not in options:
         names = [*options, *WITHOUT_BEARING, "batch", "match", "reset"]
         raise unknown("option", f"--{name}", (f"--{known}" for known in names))
@@ -47,6 +50,12 @@ def read_option(driver: Driver | None, name: str, text: str) -> tuple[str, tuple
         return name, tuple(map(option.read, text.split(",") if option.is_list else [text]))
     except BadInput as error:
         raise BadInput(f"--{name}: {error}") from None
+
+
+def _types_of_configuration(text: str) -> str:
+    """Before oneDNN 3.2, u8:s8:f32 was --cfg=u8s8f32. A suffix chose only how benchdnn fills."""
+    types = re.sub("_(wino|no_limits|full)$", "", text.lower())
+    return re.sub("(?<=[0-9])(?=[a-z])", ":", types)
 
 
 class Problem(NamedTuple):

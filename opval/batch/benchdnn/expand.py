@@ -1,12 +1,14 @@
 """From a script's problems and options to cases."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
 from opval.batch.benchdnn.drivers import modelled, read_problem
-from opval.batch.benchdnn.script import Block, Script, Settings
+from opval.batch.benchdnn.pasted import case_parameters, show_command
+from opval.batch.benchdnn.script import Block, Foreign, Script, Settings
 from opval.errors import BadInput
 from opval.ops.common.benchdnn import Frame
 from opval.ops.common.benchdnn.problems import Overrides
@@ -14,6 +16,11 @@ from opval.ops.common.benchdnn.skips import Skip
 from opval.ops.common.case import Case
 from opval.registry import drivers
 from opval.results import Task
+
+_NO_DRIVER = (
+    "opval has no counterpart of benchdnn's {} driver; build oneDNN with -DONEDNN_BUILD_TESTS=ON, "
+    "and give --engine=onednn --benchdnn-program=build/tests/benchdnn/benchdnn"
+)
 
 # Parameters of a case, or the reason why there is none.
 type Parameters = dict[str, Any] | str
@@ -30,9 +37,9 @@ class _Row(NamedTuple):
 def expand(script: Script) -> Iterator[tuple[str, Case] | Task]:
     """Each case with its problem's name, repeats too; or a task that says why it is skipped."""
     for block in script.blocks:
-        if not block.problem:
-            reason = f"opval has no counterpart of benchdnn's {block.driver} driver"
-            yield Task(f"--{block.driver}", block.driver, skip_reason=reason)
+        if isinstance(block, Foreign):
+            text = show_command(block.variables, shlex.join(block.words))
+            yield Task(text, block.driver, skip_reason=_NO_DRIVER.format(block.driver))
             continue
         try:
             yield from _cases(block)
@@ -42,6 +49,7 @@ def expand(script: Script) -> Iterator[tuple[str, Case] | Task]:
 
 def _cases(block: Block) -> Iterator[tuple[str, Case] | Task]:
     driver, kind = block.driver, drivers[block.driver]
+    asked = {key: kind.parse_value(key, v) for key, v in case_parameters(block.variables).items()}
     frame = read_problem(driver, block.problem).frame
     for line, overrides, parameters in _rows(driver, block.settings, frame):
         problem = read_problem(driver, block.problem, overrides)
@@ -52,11 +60,12 @@ def _cases(block: Block) -> Iterator[tuple[str, Case] | Task]:
             reason = str(parameters if isinstance(parameters, str) else sizes)
         else:
             try:
-                yield problem.name, kind(**parameters, **sizes)
+                yield problem.name, kind(**asked | parameters, **sizes)
                 continue
             except BadInput as error:
                 reason = _refusal(error)
-        yield Task(f"{line} {problem.text}", driver, problem.name, skip_reason=reason)
+        text = show_command(block.variables, f"{line} {problem.text}")
+        yield Task(text, driver, problem.name, skip_reason=reason)
 
 
 @lru_cache(64)

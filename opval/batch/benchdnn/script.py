@@ -1,14 +1,15 @@
 """The words of a command line and of the files that it includes, read from left to right."""
 
 import re
-import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from itertools import takewhile
 from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
+from opval.batch.benchdnn import pasted
 from opval.batch.benchdnn.drivers import driver_names, is_absent, is_driver, modelled, read_option
 from opval.batch.limits import MAX_CASES, MAX_FILE_BYTES
 from opval.errors import BadInput, unknown
@@ -17,12 +18,15 @@ from opval.ops.common.benchdnn.options import GLOBAL, WITHOUT_BEARING, Option
 # Each of these replaces the other.
 _RIVALS = {"impl": "skip-impl", "global-impl": "global-skip-impl"}
 _RIVALS |= {second: first for first, second in _RIVALS.items()}
+_NAME_FILES = ("--batch", "--case")
 _MAX_DEPTH = 100
 _MAX_INCLUDES = 100_000
 _MAX_WORDS = 4 * MAX_CASES
 
 # The options that have been set, each with its values.
 type Settings = tuple[tuple[str, tuple[str, ...]], ...]
+# Each word or pasted command of a file, with its place.
+type _Words = list[tuple[str, str | pasted.Command]]
 
 
 class Block(NamedTuple):
@@ -30,20 +34,31 @@ class Block(NamedTuple):
 
     place: str  # what an error's message starts with
     driver: str
-    problem: str = ""  # empty for a driver that opval lacks
-    settings: Settings = ()
-    pattern: re.Pattern[str] | None = None
+    problem: str
+    settings: Settings
+    pattern: re.Pattern[str] | None
+    variables: pasted.Variables
+
+
+class Foreign(NamedTuple):
+    """A command for one of the drivers that opval lacks."""
+
+    driver: str
+    words: list[str]
+    variables: pasted.Variables
 
 
 class Script:
     def __init__(self, inputs: Path | None = None) -> None:
         """`inputs` has a folder for each driver, where included files are looked for last."""
-        self.blocks: list[Block] = []
-        self.files: dict[Path, list[tuple[str, str]]] = {}
+        self.blocks: list[Block | Foreign] = []
+        self.files: dict[Path, _Words] = {}
         self._inputs = inputs
         self._driver = ""
         self._set: dict[str, tuple[str, ...]] = {}
         self._pattern: re.Pattern[str] | None = None
+        self._variables: pasted.Variables = frozendict()
+        self._foreign: Foreign | None = None
         self._open: list[Path] = []
         self._folders = {Path(): None}
         self._found: dict[str, Path] = {}
@@ -51,21 +66,37 @@ class Script:
         self._cases = self._words = self._includes = 0
 
     def read_file(self, path: Path) -> None:
-        self._driver = _driver_of(path)
+        self._use(_driver_of(path))
+        if self._foreign:
+            self._foreign.words.append(f"--batch={path}")
+            self.files[self._resolve(path)] = []
+            return
         self._include(path)
         if not self.blocks:
             raise BadInput(f"{path}:1: the file has no problem to run")
 
     def read_line(self, line: str) -> None:
-        try:
-            words = shlex.split(line.replace("\\\n", ""))
-        except ValueError as error:
-            raise BadInput(str(error).lower()) from None
-        self._follow(("", word) for word in words[not words[0].startswith("-") :])
-        if not self.blocks and is_absent(self._driver):
-            self.blocks.append(Block("", self._driver))
+        self._run("", pasted.read_command(line))
         if not self.blocks:
             raise BadInput("the line has no problem to run")
+
+    def _run(self, place: str, command: pasted.Command) -> None:
+        """A command takes no options from the file around it, and leaves none behind."""
+        with _at(place):
+            pasted.case_parameters(command.variables)
+        around = self._driver, self._foreign, self._set, self._pattern, self._variables
+        self._foreign, self._set, self._pattern, self._variables = None, {}, None, command.variables
+        self._driver *= not is_absent(self._driver)
+        self._follow((place, word) for word in command.words)
+        self._driver, self._foreign, self._set, self._pattern, self._variables = around
+
+    def _use(self, driver: str) -> None:
+        self._driver, self._foreign = driver, None
+        self._reset()
+        if is_absent(driver):
+            settings = [f"--{name}={','.join(values)}" for name, values in self._set.items()]
+            self._foreign = Foreign(driver, [*settings, f"--{driver}"], self._variables)
+            self.blocks.append(self._foreign)
 
     def _include(self, path: Path) -> None:
         if (real := self._resolve(path)) not in self.files:
@@ -75,12 +106,13 @@ class Script:
         self._follow(self.files[real])
         self._open.pop()
 
-    def _follow(self, words: Iterable[tuple[str, str]]) -> None:
+    def _follow(self, words: Iterable[tuple[str, str | pasted.Command]]) -> None:
         for place, word in words:
-            try:
+            if isinstance(word, pasted.Command):
+                self._run(place, word)
+                continue
+            with _at(place):
                 included = self._take(place, word)
-            except BadInput as error:
-                raise BadInput(f"{place}{error}") from None
             if included:
                 self._include(included)
 
@@ -91,12 +123,10 @@ class Script:
             raise BadInput(f"with its included files, the batch has over {_MAX_WORDS:,} words")
         name, equals, text = word[2:].partition("=")
         if word.startswith("--") and not equals and is_driver(name):
-            if word[2:] != self._driver:
-                self._driver = word[2:]
-                self._reset()
-        elif is_absent(self._driver):
-            if not self.blocks or self.blocks[-1].driver != self._driver:
-                self.blocks.append(Block(place, self._driver))
+            if name != self._driver:
+                self._use(name)
+        elif self._foreign:
+            self._foreign.words.append(self._for_benchdnn(word))
         elif not word.startswith("--"):
             if not (word.startswith("-v") and word[2:].isdigit()):
                 self._add(place, word)
@@ -107,7 +137,12 @@ class Script:
                 raise BadInput(f"{word} needs `=` and its value, with no space between")
             raise unknown("driver", word, [f"--{known}" for known in (*driver_names(), "reset")])
         elif name == "batch":
-            return self._locate(text)
+            path = self._locate(text)
+            if not self._driver and is_absent(driver := _driver_of(path)):
+                self._use(driver)
+                return self._take(place, word)
+            self._driver = self._driver or _driver_of(path)
+            return path
         elif name == "match":
             self._pattern = _basic_regex(text) if text else None
         elif name not in WITHOUT_BEARING:
@@ -117,6 +152,11 @@ class Script:
             self._set[name] = values
             self._set.pop(_RIVALS.get(name, ""), None)
         return None
+
+    def _for_benchdnn(self, word: str) -> str:
+        """benchdnn does not know where opval looks for files, and goes on if one is missing."""
+        option, _, name = word.partition("=")
+        return f"{option}={self._search(name, option)}" if option in _NAME_FILES else word
 
     @property
     def _options(self) -> Mapping[str, Option]:
@@ -139,7 +179,9 @@ class Script:
         self._cases += prod([len(values) for _, values in settings])
         if self._cases > MAX_CASES:
             raise BadInput(f"the batch expands to more than {MAX_CASES:,} cases")
-        self.blocks.append(Block(place, self._driver, word, settings, self._pattern))
+        self.blocks.append(
+            Block(place, self._driver, word, settings, self._pattern, self._variables)
+        )
 
     def _has_bearing(self, name: str) -> bool:
         needed = self._options[name].needs
@@ -154,19 +196,26 @@ class Script:
         if len(self._open) >= _MAX_DEPTH or self._includes > _MAX_INCLUDES:
             limits = f"{_MAX_DEPTH} deep or {_MAX_INCLUDES:,} times"
             raise BadInput(f"files are included more than {limits}")
-        self._driver = self._driver or _driver_of(path)
         return path
 
-    def _search(self, name: str) -> Path:
+    def _search(self, name: str, option: str = "--batch") -> Path:
         """As benchdnn does: in the working folder, then beside each file read so far."""
         folders = [*self._folders, *([self._inputs / self._driver] if self._inputs else [])]
         try:
             return next(folder / name for folder in folders if (folder / name).is_file())
         except OSError as error:
-            raise BadInput(f"--batch={name}: {error.strerror}") from None
+            raise BadInput(f"{option}={name}: {error.strerror}") from None
         except StopIteration:
             places = ", ".join(map(str, folders))
-            raise BadInput(f"--batch={name}: no such file in {places}") from None
+            raise BadInput(f"{option}={name}: no such file in {places}") from None
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}{error}") from None
 
 
 def _driver_of(path: Path) -> str:
@@ -180,7 +229,7 @@ def _driver_of(path: Path) -> str:
     return named.pop() if len(named) == 1 else ""
 
 
-def _words(path: Path) -> list[tuple[str, str]]:
+def _words(path: Path) -> _Words:
     """Each with its place. A word that starts with `#` ends the line, and `\\` joins two words."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -191,16 +240,34 @@ def _words(path: Path) -> list[tuple[str, str]]:
         raise BadInput(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
     if "\0" in text:
         raise BadInput(f"{path}:1: not UTF-8 text")
-    words: list[tuple[str, list[str]]] = []
-    continues = False
-    for number, line in enumerate(text.split("\n"), 1):
+    words: _Words = []
+    parts: list[str] = []  # of the last word, while the next may be joined to it
+    continues, is_report = False, pasted.is_report(text)
+
+    def end_word() -> None:
+        if parts:
+            words[-1] = words[-1][0], "".join(parts)
+            parts.clear()
+
+    lines = enumerate(text.split("\n"), 1)
+    for number, line in lines:
         place = f"{path}:{number}: "
-        for word in takewhile(lambda word: word[0] != "#", line.split()):
-            if not words or not (continues or word == "\\"):
-                words.append((place, []))
-            words[-1][1].append(word.removesuffix("\\"))
-            continues = word.endswith("\\")
-    return [(place, "".join(parts)) for place, parts in words]
+        if not continues and pasted.is_pasted(line):
+            end_word()
+            command = [line]
+            while command[-1].endswith("\\"):
+                command.append(next(lines, (0, ""))[1])
+            with _at(place):
+                words.append((place, pasted.read_command("\n".join(command))))
+        elif not (is_report and pasted.is_other_output(line)):
+            for word in takewhile(lambda word: word[0] != "#", line.split()):
+                if not parts or not (continues or word == "\\"):
+                    end_word()
+                    words.append((place, ""))
+                parts.append(word.removesuffix("\\"))
+                continues = word.endswith("\\")
+    end_word()
+    return words
 
 
 def _basic_regex(pattern: str) -> re.Pattern[str]:

@@ -13,6 +13,7 @@ from opval.ops.common.text import whole_number
 
 _FIXED_MASKS = {"common": 0, "per_oc": 2, "per_ocic": 3, "per_dim_01": 3}
 _FIXED_MASKS |= {f"per_dim_{axis}": 1 << axis for axis in range(4)}
+_FIXED_MASKS |= {"per_dim_03": 9, "per_dim_23": 12, "per_dim_023": 13}  # of oneDNN 3.2
 _policy = values.choice("mask", " ".join(_FIXED_MASKS) + " per_tensor host_scalar mx dynamic_fp")
 _ARGUMENT = re.compile(r"src[01]?|wei|dst|msrc[0-9]{1,4}|attr_post_op_dw_(dst|wei)")
 _math_mode = values.choice("math mode", "strict bf16 f16 tf32 any")
@@ -49,7 +50,10 @@ def quantities(text: str) -> dict[str, Quantity]:
         if not _ARGUMENT.fullmatch(argument) or not given:
             raise BadInput(f"{text!r} is not ARG:MASK..., with ARG src, src1, wei, dst or msrcN")
         mask, rest = _mask(given[0]), (values.data_type, values.strides)
-        if mask in ("0", "common", "host_scalar"):
+        is_single = mask in ("0", "common", "host_scalar")
+        if given[-1].endswith("*"):  # up to oneDNN 3.2, any mask had a value, marked so
+            given[-1:] = [given[-1].removesuffix("*")] * is_single
+        if is_single:
             fields = _fields(given[1:], values.number, *rest)
         else:
             fields = ["", *_fields(given[1:], *rest)]
@@ -63,7 +67,7 @@ def quantities(text: str) -> dict[str, Quantity]:
 def post_ops(text: str) -> list[list[str]]:
     """Each as its name and fields."""
     steps = []
-    for name, *given in _items(text):
+    for name, *given in _items(text.replace("dw_k", "dw:k")):  # as oneDNN 3.2 spelled it
         name = name.lower()
         if name == "sum":
             fields = _fields(given, values.number, _integer, values.data_type)

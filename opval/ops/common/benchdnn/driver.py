@@ -1,5 +1,6 @@
 """One of benchdnn's drivers, and what its options mean whatever the sizes of the problem."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from opval.ops.common.benchdnn.options import GLOBAL, SHARED, Option
 from opval.ops.common.benchdnn.problems import Frame, Syntax, Values
 from opval.ops.common.benchdnn.skips import invalid_if, not_modelled
 from opval.ops.common.benchdnn.values import layout
+from opval.ops.common.implementations import pattern_for
 
 
 class Row(dict[str, str]):
@@ -83,6 +85,11 @@ class Driver:
         if text := row["attr-zero-points"]:
             found["zero_points"] = attributes.quantities_text(text, "0", frame)
         scope = "global-" if row["global-impl"] or row["global-skip-impl"] else ""
-        found["impl"] = row[f"{scope}impl"] or "none"
-        found["skip_impl"] = row[f"{scope}skip-impl"] or "none"
+        found["impl"] = _name_parts(row[f"{scope}impl"])
+        found["skip_impl"] = _name_parts(row[f"{scope}skip-impl"])
         return found
+
+
+def _name_parts(text: str) -> str:
+    """As globs. benchdnn looks for each part anywhere in an implementation's name."""
+    return ",".join(f"*{pattern_for(part)}*" for part in re.split("[,'\"]", text) if part) or "none"

@@ -1,12 +1,10 @@
 """The options that benchdnn's drivers share: each one's default, and how its values are read."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from opval.ops.common.benchdnn import attributes
 from opval.ops.common.benchdnn import values as v
-from opval.ops.common.implementations import pattern_for
 from opval.ops.common.text import whole_number
 
 
@@ -56,12 +54,7 @@ def letters(allowed: str) -> Option:
     return Option("", v.letters(allowed))
 
 
-def _name_parts(text: str) -> str:
-    """As globs. benchdnn looks for each part anywhere in an implementation's name."""
-    return ",".join(f"*{pattern_for(part)}*" for part in re.split("[,'\"]", text) if part)
-
-
-_NAMES = Option("", _name_parts, is_list=False)
+_NAMES = Option("", is_list=False)
 # They outlast --reset and a change of driver.
 GLOBAL = {
     "engine": _single("cpu", lambda text: text.removesuffix(":0")),
@@ -75,7 +68,6 @@ GLOBAL = {
     "global-impl": _NAMES,
     "global-skip-impl": _NAMES,
     "memory-kind": _single("usm"),
-    "mode-modifier": _single(),
     "num-streams": _single("1"),
     "repeats-per-prb": _single("1"),
     "start": _single("0"),
@@ -89,6 +81,7 @@ WITHOUT_BEARING = (
     "fix-times-per-prb",
     "max-ms-per-prb",
     "mem-check",
+    "mode-modifier",
     "perf-template",
     "summary",
     "verbose",
