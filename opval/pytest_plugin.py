@@ -152,7 +152,7 @@ class _Item(pytest.Item):
         self.user_properties.append((_ROOT, printable(banner(outcome))))
         self.user_properties += [(_ROOT, printable(note)) for note in outcome.notes]
         self.user_properties.append((_CHECKED, result.has_checked_library))
-        if result.status is Status.FAILED:
+        if outcome.policy.fails_run(result):
             pytest.fail("\n".join(map(printable, bug_report(result, outcome))), pytrace=False)
         if result.status is not Status.PASSED:
             (pytest.xfail if result.failures else pytest.skip)(printable(reason(result)))

@@ -64,6 +64,10 @@ def test_listing_needs_neither_a_library_nor_numpy():
     assert " numpy" not in done.stderr
 
 
+def test_listing_names_every_shipped_batch():
+    assert {"matmul smoke", "matmul/full", "matmul/llm"} <= {*opval("--list").out.splitlines()}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

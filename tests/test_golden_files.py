@@ -49,6 +49,17 @@ def test_golden_files_are_exact_unless_a_tolerance_is_given(folder, keys, status
     assert check(only_case(folder, f"inputs: {{src: x 1.bin}}, {keys}")).status == status
 
 
+@pytest.mark.parametrize("value", [0.1, 1e-30, 3e38, np.nan])
+def test_inputs_alone_are_judged_by_the_reference(tmp_path, value):
+    np.full(2048, value, np.float32).tofile(path := tmp_path / "x.bin")
+    assert check(f"matmul shape=2x1024:1024x2 inputs=src:{path}+wei:{path}").status == "passed"
+
+
+def test_a_failure_on_given_inputs_is_not_called_special(folder):
+    result = check(only_case(folder, "inputs: x 1.bin"), SHIFTED)
+    assert ([failure.fill for failure in result.failures], result.severity) == ([None], "wrong")
+
+
 def test_a_golden_case_is_poisoned_and_guarded_like_any_other(folder):
     text = only_case(folder, "inputs: x 1.bin, golden: golden.npy")
     assert faults(check(text, Altered(run=lambda real, buffers: None))) == {"None": "unwritten"}
@@ -70,7 +81,6 @@ def test_the_golden_folder_replaces_the_batchs_except_after_a_dot(folder, tmp_pa
         ("inputs: turned.npy, golden: near.bin", "has shape 3x2, but 2x3 is needed"),
         ("inputs: {wei: x 1.bin}, golden: near.bin", "inputs needs one file for each of: src"),
         ("golden: near.bin", "inputs needs one file"),
-        ("inputs: x 1.bin", "inputs needs golden"),
         ("inputs: ., golden: near.bin", "not a regular file"),
         ("rtol: 1e-3", "are for golden files"),
         ("inputs: x 1.bin, golden: near.bin, atol: -1", "at least 0"),

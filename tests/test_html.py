@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-from support.assorted import NASTY, assorted, case, report
+from support.assorted import NASTY, assorted, case, report, wrong
 
 from opval.report.text import printable
-from opval.results import Result
+from opval.results import Failure, Fault, Result
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,9 @@ def texts(page, selector):
 def test_failures_the_matrix_and_text_that_stays_text(show):
     page = show(assorted())
     assert page.title() == "opval failed: Toy"
-    assert texts(page, "#failures code") == ["softmax shape=2 dtype=bf16:f32", printable(NASTY)]
+    assert texts(page, "#failures code") == [printable(NASTY), "softmax shape=2 dtype=bf16:f32"]
+    assert texts(page, "#causes li > p > b") == ["broken", "wrong"]
+    page.click("#causes li:last-child summary")
     assert texts(page, "#list b")[:4] == ["failed", "failed", "known", "skipped"]
     assert page.locator("img").count() == 0
     assert texts(page, "#matrix tr:first-child th")[1:-1] == ["f32", "bf16", "f16", "other"]
@@ -61,6 +63,17 @@ def test_failures_the_matrix_and_text_that_stays_text(show):
     page.select_option("#status", "known")
     page.click("#list summary")
     assert "replay:  opval" in page.locator("#list pre").text_content()
+
+
+def test_a_cause_lists_its_cases(show):
+    alike = [Result(case(n, "f16"), wrong(), implementation="jit") for n in (3, 2, 4)]
+    page = show({"a": [*alike, Result(case(5), [Failure(Fault.TIMEOUT, "it hung")])]})
+    assert texts(page, "#causes code") == ["softmax shape=5", "softmax shape=2 dtype=f16"]
+    page.click("#causes li:last-child > p button")
+    assert texts(page, "#count") == ["3 of 4 match"]
+    page.select_option("#cause", "")
+    page.select_option("#severity", "broken")
+    assert texts(page, "#list code") == ["softmax shape=5"]
 
 
 def test_search_on_a_large_run(show):

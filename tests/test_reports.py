@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from junitparser import Error, Failure, JUnitXml, Skipped
+from junitparser import Error, JUnitXml, Skipped
+from junitparser import Failure as Failed
 from support.assorted import INFO, LOSES_ENGINE, NASTY, assorted, case, report, wrong
 from support.command import case_flags, opval
 from support.misbehaving import WRONG
@@ -17,7 +18,7 @@ from opval.report.console import ConsoleReport
 from opval.report.github import GitHubReport
 from opval.report.screen import Pipe
 from opval.report.text import printable
-from opval.results import Result, Task
+from opval.results import Failure, Fault, Result, Task
 
 
 def test_junit(tmp_path):
@@ -29,11 +30,18 @@ def test_junit(tmp_path):
     assert facts.items() >= {"engine": "toy", "library": "/lib/toy.so", "seed": "0"}.items()
     passed, (failure,), (known,), (skipped,), _ = (test.result for test in smoke)
     assert passed == []
-    assert (type(failure), failure.type) == (Failure, "mismatch")
-    assert failure.text.endswith("--case='softmax shape=2 dtype=bf16:f32'")
+    assert (type(failure), failure.type) == (Failed, "mismatch")
+    assert failure.message.startswith("wrong: mismatch on the exact fill")
+    assert failure.text.endswith("opval explain --engine=cpu 'softmax shape=2 dtype=bf16:f32'")
     assert (type(known), known.type, skipped.message) == (Skipped, "known", "no f16 here")
     (crash,) = program
     assert crash.name == program.name == printable(NASTY)
+
+
+def test_junit_gives_each_test_a_name_of_its_own(tmp_path):
+    report({"a": [Result(case(1)), Result(case(1)), Result(case(1))]}, path := tmp_path / "r.xml")
+    (suite,) = JUnitXml.fromfile(str(path))
+    assert [test.name for test in suite] == [case(1).text + end for end in ("", " #2", " #3")]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +92,7 @@ def on_github(tmp_path, monkeypatch, capsys):
 def test_github_gets_only_our_commands_and_our_markup(on_github):
     groups = assorted()
     groups["softmax smoke"][1].failures[0].details = ("::stop-commands::x",)
-    (first, second), summary = on_github(groups)
+    (second, first), summary = on_github(groups)  # the crash is worse, and comes first
     assert first.startswith("::error title=softmax shape=2 dtype=bf16%3Af32::mismatch on the")
     assert "%0Areplay:  opval " in first
     assert second.startswith("::error title=</script>")
@@ -97,11 +105,12 @@ def test_github_gets_only_our_commands_and_our_markup(on_github):
 
 
 def test_github_stays_within_its_limits(on_github):
-    results = [Result(case(n), wrong(), library_output="<" * 8000) for n in range(300)]
+    crashes = [[Failure(Fault.CRASH, "<" * (900 + n))] for n in range(300)]  # each its own cause
+    results = [Result(case(n), crashes[n], library_output="<" * 8000) for n in range(300)]
     commands, summary = on_github({"<" * 500 + str(n): [each] for n, each in enumerate(results)})
     assert len(commands) == 10
-    assert commands[0].endswith("--case='softmax shape=0'")
-    assert "And 280 more failures" in summary
+    assert commands[0].endswith("explain --engine=cpu 'softmax shape=0'")
+    assert "And 276 more causes" in summary
     assert len(summary.encode()) < 2**20
 
 

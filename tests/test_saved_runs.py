@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -18,7 +19,7 @@ from opval.errors import BadInput
 from opval.planning.settings import GivenSeconds
 from opval.planning.shard import Shard, claim_shard, split
 from opval.report.diff import Diff
-from opval.results import Failure, Fault, Group, Result, Task
+from opval.results import ErrorSize, Failure, Fault, Fill, Group, Result, Status, Task
 from opval.saved.merge import Merger
 from opval.saved.read import read_run
 from opval.saved.rerun import failed_groups, inherit
@@ -162,6 +163,72 @@ def test_diff(save, olds, new, change, code):
         diff = Diff(run(old), run(new))
         assert diff.exit_code == code
         assert f"1 {change}," in list(diff.lines(verbose=False))[-1]
+
+
+def off(by, count=2, fill=Fill.RANDOM, is_gross=False):
+    size = ErrorSize(by, by, by, by / 1000, is_gross=is_gross)
+    return Failure(Fault.MISMATCH, f"{count} of 99 elements of dst are wrong", fill, error=size)
+
+
+CRASH = Failure(Fault.CRASH, "killed", Fill.EXACT)
+FIRST_TEST, SECOND_TEST = (Failure(Fault.MISMATCH, f"failed: Suite.{name}") for name in "ab")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "how"),
+    [
+        ([off(2)], [off(3, count=3)], ""),
+        ([off(200)], [off(2)], ""),
+        ([CRASH], [off(2), off(2, fill=Fill.EDGE)], ""),
+        ([off(2)], [off(200)], "it was off by only 2"),
+        ([off(2)], [off(2, count=90)], "90 elements are wrong, and 2 were"),
+        ([off(2)], [off(3, is_gross=True)], "was inexact, now wrong"),
+        ([off(2)], [CRASH], "was inexact, now broken"),
+        ([off(2)], [off(2), off(2, fill=Fill.EDGE)], "now also mismatch on the edge fill"),
+        ([FIRST_TEST], [FIRST_TEST, SECOND_TEST], "now also failed: Suite.b"),
+    ],
+)
+def test_diff_sees_a_failure_get_worse(save, old, new, how):
+    diff = Diff(*(read_run(save({"a": [Result(case(1), each)]})) for each in (old, new)))
+    text = "\n".join(diff.lines(verbose=False))
+    assert diff.exit_code == bool(how)
+    assert (f"({how}" if how else "1 still failing") in text
+
+
+def test_diff_sees_through_fail_on_skip(save):
+    def run(status):
+        results = [replace(each, failures=[*each.failures]) for each in RESULTS[status]]
+        return read_run(save({"a": results, "b": [Result(case(2))]}, fail_on_skip=("*",)))
+
+    diff = Diff(run("failed"), run("skipped"))
+    assert diff.exit_code == 1
+    assert "1 newly skipped, 0 missing, 0 fixed, 0 still failing" in list(diff.lines(False))[-1]
+    assert Diff(run("skipped"), run("failed")).exit_code == 1
+
+
+def test_diff_pairs_by_implementation(tmp_path):
+    def run(name, failing, *implementations):
+        results = [
+            Result(replace(case(1), impl=each), wrong() * (each == failing), implementation=each)
+            for each in implementations
+        ]
+        report({"a": results}, tmp_path / name)
+        return read_run(tmp_path / name)
+
+    diff = Diff(run("a.jsonl", "jit", "jit", "ref", "gemm"), run("b.jsonl", "ref", "ref", "jit"))
+    text = "\n".join(diff.lines(verbose=False))
+    for change, name in [("newly failing", "ref"), ("missing", "gemm"), ("fixed", "jit")]:
+        assert f"{change}:\n  softmax shape=1 [{name}]" in text
+
+
+def test_a_report_of_the_first_release_opens_whole():
+    run = read_run(Path(__file__).with_name("data") / "report-format-1.jsonl")
+    counts = Merger([run]).report([]).counts
+    assert {str(status): counts[status] for status in Status} == {
+        str(status): getattr(run.summary, status) for status in Status
+    }
+    assert counts[Status.FAILED] > 0
+    assert Diff(run, run).exit_code == 0
 
 
 def test_a_diff_of_nothing_is_not_a_success(save):

@@ -62,18 +62,27 @@ class Checker:
         watch: Watch = unwatched,
         dump: str = "",
         wanted: ImplFilter = ImplFilter(),  # noqa: B008
+        fills: Collection[Fill] = tuple(Fill),
     ) -> None:
         self.engine, self.seed, self.strict = engine, seed, strict
         self.watch = Calls(watch)
         self.dump = dump  # a staging folder for the tensors of failures
-        self.wanted = wanted
+        self.wanted, self.fills = wanted, fills
         self.arena = Arena()
         self.answers: LruCache[_Answers] = LruCache(_SHARED_BYTES)
         keep_freed_memory()
 
     @classmethod
     def of(cls, engine: Engine, settings: Settings, watch: Watch = unwatched) -> Checker:
-        return cls(engine, settings.seed, settings.strict, watch, settings.dump, settings.wanted)
+        return cls(
+            engine,
+            settings.seed,
+            settings.strict,
+            watch,
+            settings.dump,
+            settings.wanted,
+            settings.fills,
+        )
 
     def check(self, task: Task, fills: Collection[Fill] = tuple(Fill)) -> Result:
         library_mode.notice()
@@ -133,10 +142,9 @@ class Checker:
             arithmetic = IEEE if self.strict else kernel.arithmetic or self.engine.arithmetic(case)
             if case.overflow and kernel.probe is None:
                 raise Unsupported(f"the engine has no {case.overflow} mode with an overflow probe")
+            chosen = self._fills_of(case)
             stage = Stage(self.arena, case, kernel)
-            for fill in fills:
-                if case.fill not in (None, fill):
-                    continue
+            for fill in filter(chosen.__contains__, fills):
                 try:
                     attempt = _Attempt(
                         self, kernel, stage, Trial(case, fill, self.seed, arithmetic)
@@ -146,13 +154,21 @@ class Checker:
                         attempt.dump(result.task.text, failures[0])
                 except Exception as error:
                     result.failures.append(_as_failure(error, fill))
-                if case.golden and result.failures:
+                if case.has_own_data and result.failures:
                     # Each fill ran the same files, with only its own poison and placement.
                     for failure in result.failures:
                         failure.fill = None
                     break
             with self.watch(None, kernel.implementation):
                 prepared.close()
+
+    def _fills_of(self, case: Case) -> Collection[Fill]:
+        if case.fill and case.fill not in self.fills:
+            raise Unsupported(f"--fill leaves out the {case.fill} fill, which the case names")
+        if case.fill:
+            return (Fill(case.fill),)
+        # Only the edge fill's bounds assume nothing of the data.
+        return (Fill.EDGE,) if case.inputs and not case.golden else self.fills
 
 
 def _as_failure(error: Exception, fill: Fill | None) -> Failure:

@@ -29,7 +29,7 @@ class Snapshot:
     def stage(self, staging: Path, text: str) -> None:
         """`text` is the task's. The folder gets its name only when it is complete."""
         case = self.trial.case
-        name = staging / staged_name(text, None if case.golden else self.trial.fill)
+        name = staging / staged_name(text, None if case.has_own_data else self.trial.fill)
         if (staging / ENOUGH).exists() or name.exists():
             return
         scratch = Path(tempfile.mkdtemp(dir=staging))
@@ -56,7 +56,8 @@ class Snapshot:
             if low.tobytes() != high.tobytes():
                 saved(role, "low", low)
                 saved(role, "high", high)
-        judge = {"golden": tuple(golden)} if case.golden else {"fill": self.trial.fill.value}
+        judge: dict[str, Any] = {"golden": tuple(golden)} if case.golden else {}
+        judge |= {} if case.has_own_data else {"fill": self.trial.fill.value}
         batch = {"cases": [str(replace(case, inputs=inputs, **judge))]}
         (folder / "replay.yaml").write_text(yaml.safe_dump(batch, width=2**30), encoding="utf-8")
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opval.cli.options import FILE, stacked
+from opval.cli.options import FILE, members_of, stacked
+from opval.results import Severity
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -16,8 +17,17 @@ def gather[T: "DataclassInstance"](kind: type[T], flags: dict[str, Any]) -> T:
     return kind(**{field.name: flags[field.name] for field in fields(kind)})
 
 
+fail_on_option = click.option(
+    "--fail-on",
+    multiple=True,
+    callback=members_of(Severity, ()),
+    metavar="SEVERITY,...",
+    help="The failures that set the exit status: broken, wrong, inexact, special (all).",
+)
+
 # Named as the fields of Policy.
 policy_options = stacked(
+    fail_on_option,
     click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
     click.option(
         "--fail-on-skip",

@@ -1,15 +1,17 @@
 """Flags that several commands share, and how their values are read."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from math import isnan
 from pathlib import Path
 from typing import Any
 
 import click
 
-from opval.errors import BadInput
+from opval.errors import BadInput, unknown
 from opval.ops.common.implementations import PATTERNS
 from opval.planning.settings import GivenSeconds, Settings
+from opval.results import Fill
 
 FILE = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -36,6 +38,20 @@ def split_commas(context: click.Context, option: click.Parameter, values: tuple[
 
 def _items(values: tuple[str, ...]) -> list[str]:
     return [item.strip().lower() for value in values for item in value.split(",")]
+
+
+def members_of[E: StrEnum](kind: type[E], default: tuple[E, ...]) -> Callable[..., tuple[E, ...]]:
+    """A callback that reads a list of them, in any order."""
+
+    def read(
+        context: click.Context, option: click.Parameter, given: tuple[str, ...]
+    ) -> tuple[E, ...]:
+        names = _items(given)
+        if strange := [name for name in names if name not in ("all", *kind)]:
+            raise unknown(kind.__name__.lower(), strange[0], ["all", *kind])
+        return tuple(member for member in kind if {member, "all"} & {*names}) or default
+
+    return read
 
 
 def _thread_counts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -140,6 +156,14 @@ settings_options = stacked(
         help="The limit for all workers; by default 3/4 of the machine's or container's.",
     ),
     click.option("--seed", type=int, default=0, metavar="N", help="Picks the input data (0)."),
+    click.option(
+        "--fill",
+        "fills",
+        multiple=True,
+        callback=members_of(Fill, Settings.fills),
+        metavar="FILL,...",
+        help="The kinds of data to run: exact, random, edge (all).",
+    ),
     click.option("--strict", is_flag=True, help="Assume IEEE, not the engine's own arithmetic."),
     click.option(
         "--golden-dir",

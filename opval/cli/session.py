@@ -66,7 +66,9 @@ class Session(ExitStack):
         check_outputs(files, map(Path, filter(None, policy.known_failures)))
         info = self._info
         known = KnownFailures(chosen_lists(policy.known_failures, info.name), info)
-        self._baseline = Baseline(Path(policy.baseline), info) if policy.baseline else None
+        self._baseline = (
+            Baseline(Path(policy.baseline), info, settings.fills) if policy.baseline else None
+        )
         reports = self.enter_context(self._outputs.open(lambda: self._stop(signal.SIGPIPE)))
         reports += [BaselineReport(self._baseline)] if self._baseline else []
         outcome = Outcome(settings, info, groups, policy, share)

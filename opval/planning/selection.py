@@ -61,7 +61,7 @@ class Selection:
         return {
             name: test
             for name, test in tests.items()
-            if matches_any(patterns, name, test.name) and self._keeps(name, test.name)
+            if matches_any(patterns, name, test.name) and self.keeps(name, test.name)
         }
 
     @cached_property
@@ -77,7 +77,7 @@ class Selection:
             if short == "all":
                 for key, path in offered.items():
                     driver, kind = key.split("/")
-                    if kind == "smoke" and self._keeps(driver, key, f"{driver} smoke"):
+                    if kind == "smoke" and self.keeps(driver, key, f"{driver} smoke"):
                         files[f"{driver} smoke"] = path
             elif key := next((k for k in (short, f"{short}/smoke") if k in offered), ""):
                 files[key.replace("/", " ")] = offered[key]
@@ -133,7 +133,7 @@ class Selection:
         self._included.update(script.files)
         return [each if isinstance(each, Task) else case_task(*each) for each in expand(script)]
 
-    def _keeps(self, *names: str) -> bool:
+    def keeps(self, *names: str) -> bool:
         wanted = not self.filters or matches_any(self.filters, *names)
         return wanted and not matches_any(self.excludes, *names)
 

@@ -10,7 +10,7 @@ from opval.errors import BadInput
 from opval.float_mode import library_mode
 from opval.ops.common.implementations import ImplFilter, pattern_for
 from opval.registry import engines, load_plugins
-from opval.results import Condition, EngineInfo, Task
+from opval.results import Condition, EngineInfo, Fill, Task
 
 
 class GivenSeconds(float):
@@ -32,6 +32,7 @@ class Settings:
     golden_dir: str = ""  # where a batch's input and golden files are, if not beside it
     dump: str = ""  # a folder for the tensors of the first failing cases
     plugins: tuple[str, ...] = ()
+    fills: tuple[Fill, ...] = tuple(Fill)
     impl: tuple[str, ...] = ()  # names, globs or "all"
     skip_impl: tuple[str, ...] = ()
 
@@ -42,6 +43,10 @@ class Settings:
     @property
     def threads(self) -> int:
         return self.thread_counts[0]
+
+    @property
+    def lacks_fills(self) -> bool:
+        return set(self.fills) != set(Fill)
 
     @property
     def isa(self) -> str:
@@ -78,6 +83,7 @@ class Settings:
             ("threads", own.threads > 1 and own.threads),
             ("timeout", self.timeout != Settings.timeout and f"{self.timeout:g}"),
             ("seed", self.seed),
+            ("fill", self.lacks_fills and ",".join(self.fills)),
             ("impl", pattern_for(task.impl) or ",".join(self.impl)),
             ("skip-impl", not task.impl and ",".join(self.skip_impl)),
             ("gtests", task.program and Path(task.program).parent),

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from opval.causes import Signature, causes, signature
 from opval.report.screen import Pipe, Terminal
-from opval.report.text import banner, bug_report, counted, reason, shortfall, totals
+from opval.report.text import banner, bug_report, cause_line, counted, shortfall, tolerated, totals
 from opval.results import Group, Result, Status
 from opval.runner.outcome import Outcome
 from opval.runner.report import Report
@@ -16,13 +17,14 @@ _TAGS = {
 }
 # Unless verbose: how many failures of a group get a full report, and how long a summary list is.
 _FULL_REPORTS = 5
-_LISTED = 20
+_LISTED = 24
 
 
 class ConsoleReport(Report):
     def __init__(self, screen: Pipe | Terminal, verbose: bool, quiet: bool) -> None:
         self._screen, self._line = screen, screen.line
         self._verbose, self._quiet = verbose, quiet and not verbose
+        self._reported: set[Signature] = set()
 
     def start(self, outcome: Outcome) -> None:
         self._outcome = outcome
@@ -39,15 +41,26 @@ class ConsoleReport(Report):
     def add(self, group: Group, result: Result) -> None:
         self._screen.advance(self._outcome.expected)
         status, task = result.status, result.task
-        self._failures += (is_new := status is Status.FAILED and not result.same_as)
-        is_early = is_new and self._failures <= _FULL_REPORTS
-        if not (self._verbose or is_early):
+        if not (self._verbose or self._is_news(group, result)):
             return
         notes = filter(None, [task.name, result.skip_reason if not result.failures else ""])
         self._line(f"  {_TAGS[status]} {task.label}" + "".join(f" ({note})" for note in notes))
         if result.failures:
             for line in bug_report(result, self._outcome):
                 self._line(f"    {line}")
+
+    def _is_news(self, group: Group, result: Result) -> bool:
+        """Whether it gets a full report: as the first of its kind, or for being asked for alone."""
+        if result.failures and len(group.tasks) == 1 and not self._outcome.expected:
+            return result.status is Status.FAILED or group.name.startswith(result.task.text)
+        if result.status is not Status.FAILED or result.same_as or self._failures == _FULL_REPORTS:
+            return False
+        # When exploring, each failure that no smaller case stands for is a finding.
+        if (kind := signature(result)) in self._reported and not self._outcome.expected:
+            return False
+        self._reported.add(kind)
+        self._failures += 1
+        return True
 
     def end_group(self, group: Group) -> None:
         status, counts, notes = group.status, group.counts, []
@@ -69,17 +82,17 @@ class ConsoleReport(Report):
         self._line(f"cases: {totals(outcome)}")
         reasons = sum((group.skip_reasons for group in outcome.groups), Counter[str]())
         self._list("skip reasons", [f"{n:6} {why}" for why, n in reasons.most_common()])
-        names = Counter(name for r in outcome.failing for name in {f.known for f in r.failures})
-        self._list("known failures", [f"{n:6} {name}" for name, n in sorted(names.items()) if name])
+        self._list("known failures", _known(outcome))
         self._list(
             "listed as known failures, but no longer failing",
             [f"{n:6} {name}" for name, n in outcome.no_longer_failing.items()],
         )
-        failed = [f"  {r.task.condition.label(r.task.label)}: {reason(r)}" for r in outcome.failed]
-        self._list("failures", failed)
+        self._list(
+            "failures, by likely cause", [f"  {cause_line(c)}" for c in causes(outcome.failed)]
+        )
         if outcome.covered:
             self._line(f"covered: {', '.join(map(str, outcome.covered))}")
-        for note in outcome.notes:
+        for note in filter(None, [*outcome.notes, tolerated(outcome)]):
             self._line(note)
         if why := shortfall(outcome):
             self._line(why)
@@ -100,3 +113,15 @@ class ConsoleReport(Report):
             self._line(line)
         if len(shown) < len(lines):
             self._line(f"  and {len(lines) - len(shown)} more; -v shows all")
+
+
+def _known(outcome: Outcome) -> list[str]:
+    """Each entry that matched, with how many cases, and its `why` in one line."""
+    counts = Counter(
+        name for r in outcome.failing for name in {f.known for f in r.failures} if name
+    )
+    whys = {f.known: " ".join(f.why.split()) for r in outcome.failing for f in r.failures}
+    return [
+        f"{count:6} {name}" + (f": {whys[name]}" if whys[name] else "")
+        for name, count in sorted(counts.items())
+    ]

@@ -1,9 +1,10 @@
 """JUnit XML: a test suite for each op test or batch, and a test case for each case."""
 
+from collections import Counter
 from typing import TextIO
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from opval.report.text import bug_report, environment, printable, reason, shortfall
+from opval.report.text import bug_report, environment, printable, shortfall, sized_reason
 from opval.results import Group, Result, Status
 from opval.runner.outcome import Outcome
 from opval.runner.report import Report
@@ -13,6 +14,7 @@ class JUnitReport(Report):
     def __init__(self, file: TextIO) -> None:
         self._file = file
         self._root = Element("testsuites", name="opval")
+        self._names: Counter[tuple[str, str]] = Counter()
 
     def start(self, outcome: Outcome) -> None:
         self._outcome = outcome
@@ -30,7 +32,8 @@ class JUnitReport(Report):
             return
         # JUnit has no expected failure. As in pytest, a known one is a skip that says so.
         tag = "failure" if result.status is Status.FAILED else "skipped"
-        note = SubElement(case, tag, message=printable(reason(result)))
+        message = f"{result.severity}: " * bool(result.failures) + sized_reason(result)
+        note = SubElement(case, tag, message=printable(message))
         if failure := result.failure:
             note.set("type", "known" if failure.known else str(failure.fault))
             note.text = "\n".join(map(printable, bug_report(result, self._outcome)))
@@ -53,5 +56,9 @@ class JUnitReport(Report):
         self._file.write("\n")
 
     def _add_case(self, name: str, seconds: float) -> Element:
-        names = {"classname": self._suite.attrib["name"], "name": printable(name)}
+        """Dashboards keep one test of each name, and a batch may hold a case twice."""
+        suite, name = self._suite.attrib["name"], printable(name)
+        self._names[suite, name] += 1
+        count = self._names[suite, name]
+        names = {"classname": suite, "name": f"{name} #{count}" if count > 1 else name}
         return SubElement(self._suite, "testcase", names, time=f"{seconds:.3f}")

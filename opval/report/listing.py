@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from opval.batch.shipped import FOLDER, shipped_batches
 from opval.errors import EngineUnavailable
 from opval.planning.selection import Selection
 from opval.planning.settings import Settings
@@ -14,7 +15,8 @@ from opval.workers.pool import Pool
 
 
 def list_selection(selection: Selection, verbose: bool) -> Iterator[str]:
-    if not (selection.batches or selection.cases) and selection.tests is None:
+    is_open = not (selection.batches or selection.cases) and selection.tests is None
+    if is_open:
         selection = replace(selection, batches=["all"])  # show what there is to choose from
     tests = selection.named_tests()
     batches = selection.named_batches
@@ -34,6 +36,18 @@ def list_selection(selection: Selection, verbose: bool) -> Iterator[str]:
         yield group.name
         if verbose and [task.text for task in group.tasks] != [group.name]:
             yield from (f"  {task.text}" for task in group.tasks if task.driver)
+    if is_open and not selection.matches:
+        yield from _other_batches(selection)
+
+
+def _other_batches(selection: Selection) -> list[str]:
+    """Those that `all` leaves out, by the name that --batch takes."""
+    names = [
+        name
+        for name in shipped_batches(selection.batch_dir or FOLDER)
+        if not name.endswith("/smoke") and selection.keeps(name, name.partition("/")[0])
+    ]
+    return ["", "more batches, for --batch=NAME:", *names] if names else []
 
 
 def list_engines(settings: Settings) -> Iterator[str]:

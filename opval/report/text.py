@@ -2,7 +2,9 @@
 
 import re
 
+from opval.causes import Cause
 from opval.results import Failure, Result, Status
+from opval.runner.explain_command import explain_command
 from opval.runner.outcome import Outcome
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -20,6 +22,7 @@ def counted(count: int, noun: str) -> str:
 def banner(outcome: Outcome) -> str:
     info, settings = outcome.info, outcome.settings
     mode = (outcome.mode or f"seed {settings.seed}") + ", strict" * settings.strict
+    mode += f", only {' and '.join(settings.fills)} data" if settings.lacks_fills else ""
     shard = f", shard {outcome.share.shard}" if outcome.share else ""
     return f"opval {outcome.opval_version}, engine {info.name}: {info}, {mode}{shard}"
 
@@ -39,6 +42,8 @@ def environment(outcome: Outcome) -> dict[str, str]:
         "threads": ",".join(map(str, settings.thread_counts)),
         "--isa": ",".join(settings.isas),
         "strict": "yes" * settings.strict,
+        "fills": ",".join(settings.fills) * settings.lacks_fills,
+        "--fail-on": ",".join(outcome.policy.fail_on),
         "shard": str(outcome.share.shard) if outcome.share else "",
         **dict(info.environment),
     }
@@ -80,17 +85,48 @@ def headline(failure: Failure) -> str:
     return f"{failure.fault}{fill}: {failure.reason}{known}"
 
 
+def tolerated(outcome: Outcome) -> str:
+    """Empty unless --fail-on leaves some failures out."""
+    failed = (result for result in outcome.failing if result.status is Status.FAILED)
+    count = sum(not outcome.policy.fails_run(result) for result in failed)
+    flag = f"--fail-on={','.join(outcome.policy.fail_on)}"
+    return f"{flag} leaves {counted(count, 'failure')} out of the exit status" if count else ""
+
+
+def case_label(result: Result) -> str:
+    return result.task.condition.label(result.task.label)
+
+
+def cause_line(cause: Cause) -> str:
+    smallest, count = cause.smallest, len(cause.results)
+    if count > 1:
+        return f"{cause.severity:7} {count:5} {cause.title}; smallest: {case_label(smallest)}"
+    return f"{cause.severity:7} {count:5} {case_label(smallest)}: {sized_reason(smallest)}"
+
+
+def sized_reason(result: Result) -> str:
+    size = result.failure and result.failure.error
+    return reason(result) + (f"; off by up to {size}" if size else "")
+
+
 def bug_report(result: Result, outcome: Outcome) -> list[str]:
     """All that a library's maintainer needs, below the case's text."""
     info, lines = outcome.info, []
     for failure in result.failures:
         lines.append(headline(failure))
+        if failure.error:
+            lines.append(f"  largest error: {failure.error}")
         if failure is result.failure:
             lines += [f"  {detail}" for detail in failure.details]
-    isa = result.task.isa or info.isa
+    whys = dict.fromkeys(failure.why for failure in result.failures if failure.why)
+    lines += [f"why:     {' '.join(why.split())}" for why in whys]
+    lines.append(f"severity: {result.severity}")
+    isa = result.task.condition.isa or info.isa
     where = filter(None, [f"{info.product} {info.version}", result.implementation, isa])
     lines.append(f"library: {', '.join(where)}")
     lines += [f"printed: {line}" for line in result.library_output.splitlines()]
     lines += [f"same as: {result.same_as}"] * bool(result.same_as)
     lines.append(f"replay:  {result.replay}")
+    if command := explain_command(result):
+        lines.append(f"explain: {command}")
     return lines

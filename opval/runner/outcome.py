@@ -54,8 +54,7 @@ class Outcome:
 
     @property
     def exit_code(self) -> int:
-        statuses = {group.status for group in self.groups}
-        if Status.FAILED in statuses:
+        if any(map(self.policy.fails_run, self.failing)):
             return 1
         return 0 if self.has_checked_library or self.is_empty_shard else 5
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from opval.known.matching import KnownFailures
-from opval.results import Group, Result, Status
+from opval.results import Group, Result
 from opval.runner.outcome import Outcome
 from opval.runner.report import Report
 
@@ -30,7 +30,8 @@ class Recorder:
             report.end_group(group)
 
     def end(self) -> None:
-        if not self.outcome.expected:  # drawn cases may well miss a defect that is still there
+        # Drawn cases, or some of the fills, may well miss a defect that is still there.
+        if not (self.outcome.expected or self.outcome.settings.lacks_fills):
             self.outcome.no_longer_failing = self.known.no_longer_failing()
         self.outcome.notes += self.known.notes
         for report in self.reports:
@@ -39,7 +40,7 @@ class Recorder:
     @property
     def has_failed_fast(self) -> bool:
         failing, policy = self.outcome.failing, self.outcome.policy
-        return policy.fail_fast and bool(failing) and failing[-1].status is Status.FAILED
+        return policy.fail_fast and bool(failing) and policy.fails_run(failing[-1])
 
     def _record(self, group: Group, result: Result) -> None:
         outcome = self.outcome

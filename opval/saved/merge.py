@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, groupby, islice
 
 from opval.errors import BadInput
-from opval.results import EngineInfo, Group, Result
+from opval.results import EngineInfo, Group, Result, Severity
 from opval.runner.outcome import Outcome
 from opval.runner.report import Report
 from opval.saved.read import SavedRun
@@ -29,15 +29,18 @@ _MUST_AGREE: dict[str, Callable[[Header], object]] = {
     "--threads": lambda header: ",".join(map(str, header.settings.thread_counts)),
     "--impl or --skip-impl": lambda header: str(header.settings.wanted) or "neither",
     "--strict": lambda header: header.strict,
+    "--fill": lambda header: ",".join(header.settings.fills),
+    "--fail-on": lambda header: ",".join(header.policy.fail_on or Severity),
     "--fail-on-skip": lambda header: sorted(header.policy.fail_on_skip),
     "selection of cases": lambda header: _shard(header).selection,
 }
 
 
 class Merger:
-    def __init__(self, runs: Sequence[SavedRun]) -> None:
+    def __init__(self, runs: Sequence[SavedRun], fail_on: tuple[Severity, ...] = ()) -> None:
         """Raises BadInput unless `runs` are all the shards of one run, each once and finished."""
         _check_shards(runs)
+        self._fail_on = fail_on or runs[0].header.policy.fail_on
         self._runs = runs = sorted(runs, key=lambda run: _shard(run.header).index)
         results = [result for run in runs for _, result in run.results]
         results.sort(key=lambda result: result.task.position)
@@ -63,7 +66,9 @@ class Merger:
         for name, size in self._sizes:
             results = list(chain.from_iterable(islice(remaining, size)))
             parts.append((Group(name, [result.task for result in results]), results))
-        outcome = Outcome(header.settings, self._info(), [g for g, _ in parts], header.policy)
+        policy = replace(header.policy, fail_on=self._fail_on)
+        outcome = Outcome(header.settings, self._info(), [g for g, _ in parts], policy)
+        outcome.notes = list(dict.fromkeys(n for each in self._summaries for n in each.notes))
         outcome.opval_version = header.opval
         for report in reports:
             report.start(outcome)

@@ -11,6 +11,7 @@ from msgspec import Struct, convert, to_builtins
 from opval.known.lists import BUILTIN
 from opval.planning.settings import Settings
 from opval.results import Condition, EngineInfo, Failure, Fault, Result, Severity, Status, Task
+from opval.runner.explain_command import explain_command
 from opval.runner.outcome import Outcome
 from opval.runner.policy import Policy
 
@@ -63,7 +64,9 @@ class Header(Struct, tag="run"):
             threads=settings.threads,
             strict=settings.strict,
             planned=outcome.planned,
-            shard=share and ShardRecord(share.shard.index, share.shard.count, share.digest),
+            shard=ShardRecord(share.shard.index, share.shard.count, share.digest)
+            if share
+            else None,
             host_memory=info.host_memory,
             takes_library=info.takes_library,
             environment=dict(info.environment),
@@ -112,6 +115,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
     failures: list[Failure] = []
     output: str = ""
     replay: str = ""
+    explain: str = ""
     memory: int | None = None
 
     @staticmethod
@@ -144,6 +148,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             failures=result.failures,
             output=result.library_output if failure else "",
             replay=result.replay,
+            explain=explain_command(result) if failure else "",
             memory=task.memory if failure else None,
         )
 
@@ -190,6 +195,7 @@ class Summary(Struct, tag="summary"):
     stopped: str | None
     groups: list[tuple[str, int]]
     no_longer_failing: dict[str, int]
+    notes: list[str] = []
 
     @classmethod
     def of(cls, outcome: Outcome) -> Summary:
@@ -202,6 +208,7 @@ class Summary(Struct, tag="summary"):
             stopped=outcome.stopped or None,
             groups=share.sizes if share else [(g.name, len(g.tasks)) for g in outcome.groups],
             no_longer_failing=outcome.no_longer_failing,
+            notes=outcome.notes,
         )
 
 

@@ -12,6 +12,7 @@ from opval.report.jsonl import JsonLinesReport
 from opval.report.junit import JUnitReport
 from opval.results import EngineInfo, Failure, Fault, Fill, Group, Result, Task
 from opval.runner.outcome import Outcome
+from opval.runner.policy import Policy
 from opval.runner.run import Run
 
 NASTY = "</script></pre><img src=x>]]>&amp; $data ##[error]`%0A\x1b[31m\x00\udc80\uffff\n::error::é"
@@ -47,20 +48,22 @@ def assorted():
 
 class _Recorded:
     def __init__(self, results):
-        self._results = {result.task.text: result for result in results}
+        self._results = {result.task.label: result for result in results}
 
     def run(self, tasks, resume):
         for position, task in enumerate(tasks):
             if task.text == LOSES_ENGINE:
                 raise EngineUnavailable("the device is gone")
-            yield position, replace(self._results[task.text], task=task)
+            yield position, replace(self._results[task.label], task=task)
 
 
-def report(groups, *reports, shard=None, info=INFO, seed=0, stopped=""):
+def report(groups, *reports, shard=None, info=INFO, seed=0, stopped="", **policy):
     """Each of `reports` is a Report, or a path whose suffix names one."""
     planned = [Group(name, [result.task for result in results]) for name, results in groups.items()]
     planned, share = split(planned, shard) if shard else (planned, None)
-    outcome = Outcome(Settings(seed=seed), info, planned, share=share, stopped=stopped)
+    outcome = Outcome(
+        Settings(seed=seed), info, planned, Policy(**policy), share=share, stopped=stopped
+    )
     with ExitStack() as stack:
         opened = [
             REPORTS[each.suffix](stack.enter_context(each.open("w", encoding="utf-8")))

@@ -16,8 +16,8 @@ lazy from opval.saved.read import read_run
 def command(context: click.Context, old: Path, new: Path, verbose: bool) -> None:
     """Show what changed between two --jsonl reports.
 
-    Exit status: 1 if a case newly fails, is newly skipped or is missing; 5 if no case was checked
-    in both; else 0.
+    Exit status: 1 if a case newly fails, fails worse, is newly skipped or is missing; 5 if no case
+    was checked in both; else 0.
     """
     diff = Diff(read_run(old), read_run(new))
     print_lines(diff.lines(verbose))

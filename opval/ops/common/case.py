@@ -129,6 +129,11 @@ class Case:
         return bool(self.inputs or self.golden)
 
     @property
+    def has_own_data(self) -> bool:
+        """Whether its files hold a user's data, rather than that of one of the fills."""
+        return bool(self.golden or (self.inputs and not self.fill))
+
+    @property
     def input_files(self) -> dict[str, str]:
         return by_role(self.inputs, self._roles(Access.READ), "inputs")
 

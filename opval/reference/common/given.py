@@ -20,8 +20,6 @@ class Given:
         self._reference = reference
         self._tolerance = Tolerance(case.rtol, case.atol, case.ulp)
         self._inputs, self._golden = _open(case, case.input_files), _open(case, case.golden_files)
-        if not (case.golden or case.fill):
-            raise BadInput("inputs needs golden, or the fill that the files were dumped from")
 
     def draw(self, trial: Trial[Case]) -> dict[str, Array]:
         return {role: stored.values().copy() for role, stored in self._inputs.items()}

@@ -2,10 +2,11 @@
 // Results reach the page only as text nodes, never as markup.
 
 const PAGE = 200;
-const FIRST_FAILURES = 10;
-const OPEN_FAILURES = 2;
+const FIRST_CAUSES = 50;
+const OPEN_CAUSES = 1;
 const MARKS = { passed: "✓", failed: "✗", known: "!", skipped: "–" };
 const STATUSES = Object.keys(MARKS);
+const FILTERS = ["status", "severity", "cause", "driver", "type"];
 const NO_TYPE = "other";
 
 const byId = (id) => document.getElementById(id);
@@ -14,13 +15,14 @@ const data = JSON.parse(byId("data").textContent);
 
 const cases = Object.entries(data.rows).flatMap(([status, rows]) =>
   rows.map((row) => {
-    const words = row.slice(1, 7).map((index) => data.words[index]);
-    const [driver, type, group, name, implementation, reason] = words;
-    const [bound, replay, report, picture] = row.slice(7);
+    const words = row.slice(1, 8).map((index) => data.words[index]);
+    const [driver, type, group, name, implementation, reason, severity] = words;
+    const [bound, replay, explain, report, picture] = row.slice(8);
     const text = row[0];
     return {
-      status, text, driver, type: type || NO_TYPE, group, name, implementation, reason,
-      bound, replay, report, picture, haystack: [text, ...words].join("\n").toLowerCase(),
+      status, text, driver, type: type || NO_TYPE, group, name, implementation, reason, severity,
+      bound, replay, explain, report, picture,
+      haystack: [text, ...words].join("\n").toLowerCase(),
     };
   }),
 );
@@ -67,12 +69,15 @@ function body(item) {
   ];
   const text = element("div", "", element("p", "note", facts.filter(Boolean).join(" · ")));
   if (item.replay) {
-    text.append(element("pre", "", item.report ?? `replay:  ${item.replay}`));
-    if (navigator.clipboard) {
-      const copy = element("button", "", "Copy the replay command");
+    const commands = Object.entries({ replay: item.replay, explain: item.explain })
+      .filter(([, command]) => command);
+    const brief = commands.map(([name, command]) => `${name}:`.padEnd(9) + command).join("\n");
+    text.append(element("pre", "", item.report ?? brief));
+    for (const [name, command] of navigator.clipboard ? commands : []) {
+      const copy = element("button", "", `Copy the ${name} command`);
       copy.onclick = () =>
-        navigator.clipboard.writeText(item.replay).then(() => (copy.textContent = "Copied"));
-      text.append(copy);
+        navigator.clipboard.writeText(command).then(() => (copy.textContent = "Copied"));
+      text.append(copy, " ");
     }
   }
   return element("div", "body", text, ...(item.picture?.length ? [picture(item.picture)] : []));
@@ -81,7 +86,8 @@ function body(item) {
 function entry(item, open = false) {
   const summary = element("summary", "", element("b", item.status, item.status));
   summary.append(element("code", "", item.text));
-  if (item.reason) summary.append(element("span", "note", item.reason));
+  const note = [item.severity, item.reason].filter(Boolean).join(": ");
+  if (note) summary.append(element("span", "note", note));
   const details = element("details", "", summary);
   details.addEventListener("toggle", () => details.append(body(item)), { once: true });
   details.open = open;
@@ -101,7 +107,7 @@ function showMore() {
 
 function filter() {
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const chosen = ["status", "driver", "type"]
+  const chosen = FILTERS
     .map((key) => [key, byId(key).value])
     .filter(([, value]) => value);
   matching = cases.filter((item) =>
@@ -113,7 +119,7 @@ function filter() {
 
 function linkToCases(button, choice) {
   button.onclick = () => {
-    for (const id of ["search", "status", "driver", "type"]) byId(id).value = choice[id] ?? "";
+    for (const id of ["search", ...FILTERS]) byId(id).value = choice[id] ?? "";
     filter();
     byId("cases").scrollIntoView();
   };
@@ -160,19 +166,29 @@ function showHeader() {
   }));
   byId("shortfall").textContent = data.shortfall;
   byId("shortfall").hidden = !data.shortfall;
+  byId("shortfall").after(...data.notes.map((note) => element("p", "note", note)));
   for (const [name, value] of Object.entries(data.environment)) {
     byId("environment").append(element("div", "", element("dt", "", name), element("dd", "", value)));
   }
 }
 
-function showFailures() {
+function showCauses() {
   const failures = cases.filter((item) => item.status === "failed");
   byId("failures").hidden = !failures.length;
-  byId("first-failures").append(
-    ...failures.slice(0, FIRST_FAILURES).map((item, index) => entry(item, index < OPEN_FAILURES)));
+  data.causes.forEach((cause, index) => {
+    const key = String(index + 1);
+    for (const row of cause.rows) failures[row].cause = key;
+    byId("cause").append(new Option(`cause ${key}`, key));
+    if (index >= FIRST_CAUSES) return;
+    const count = `${number(cause.rows.length)} ${cause.rows.length > 1 ? "cases" : "case"}`;
+    const list = linkToCases(element("button", "", count), { cause: key });
+    const title = element("p", "", element("b", cause.severity, cause.severity), list, cause.title);
+    const smallest = { ...failures[cause.smallest], report: cause.report };
+    byId("causes").append(element("li", "", title, entry(smallest, index < OPEN_CAUSES)));
+  });
   const all = linkToCases(byId("all-failures"), { status: "failed" });
   all.textContent = `List all ${number(failures.length)} failures`;
-  all.hidden = failures.length <= FIRST_FAILURES;
+  all.hidden = failures.length < 2;
 }
 
 function showMatrix(drivers, types) {
@@ -189,13 +205,18 @@ const drivers = [...groupBy(cases, "driver")].sort(([a], [b]) => a.localeCompare
 const types = [...groupBy(cases, "type")]
   .sort(([a, one], [b, other]) => (a === NO_TYPE) - (b === NO_TYPE) || other.length - one.length)
   .map(([type]) => type);
-const choices = { status: STATUSES, driver: drivers.map(([driver]) => driver), type: types };
+const choices = {
+  status: STATUSES,
+  severity: [...groupBy(cases, "severity").keys()].filter(Boolean),
+  driver: drivers.map(([driver]) => driver),
+  type: types,
+};
 for (const [id, values] of Object.entries(choices)) {
   byId(id).append(...values.map((value) => new Option(value, value)));
 }
 byId("filters").addEventListener("input", filter);
 byId("more").onclick = showMore;
 showHeader();
-showFailures();
+showCauses();
 showMatrix(drivers, types);
 filter();
