@@ -2,19 +2,24 @@ import signal
 import subprocess
 from collections import Counter
 from math import inf
+from types import SimpleNamespace
 
 import pytest
 from support import flawed
 from support.command import COMMAND, ROOT, environment, opval, opval_with_records
 from support.drawn import DRIVERS, random_cases
 
+from opval.batch.yaml_batch import read_batch
+from opval.explore.batch import write_batch
 from opval.explore.explorer import Limit, explore
-from opval.explore.findings import Findings, shrink
+from opval.explore.findings import Finding, Findings
+from opval.explore.shrink import shrink
 from opval.explore.simpler import simpler_cases
 from opval.explore.steering import Steering
 from opval.ops.common.case import parse_case
+from opval.planning.settings import Settings
 from opval.registry import drivers
-from opval.results import Failure, Fault, Result, Task
+from opval.results import Condition, Failure, Fault, Result, Task
 
 FLAWED = [f"--plugin={flawed.__file__}", "--engine=flawed", "--jobs=1"]
 
@@ -24,11 +29,12 @@ def answer(case, fails=False, **rest):
     return Result(Task(str(case), case.driver), failures, **rest)
 
 
-def explored(driver, count, judge):
+def explored(driver, count, judge, alone=None):
     findings = Findings()
-    results = explore(
-        Steering(driver, 0), Limit(count, inf, inf), lambda cases: [*map(judge, cases)], findings
+    checks = SimpleNamespace(
+        drawn=lambda cases: [*map(judge, cases)], attempt=judge, alone=alone or judge
     )
+    results = explore(Steering(driver, 0), Limit(count, inf, inf), checks, findings)
     return list(results), findings.all
 
 
@@ -48,7 +54,7 @@ def test_the_space_of_matmul_reaches_its_corners(word):
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_a_failure_of_every_case_shrinks_to_a_tiny_plain_one(driver):
     for case in map(parse_case, random_cases(driver, 3)):
-        smallest = shrink(answer(case, True), lambda simpler: answer(simpler, True))
+        *_, smallest = shrink(answer(case, True), lambda simpler: answer(simpler, True))
         case = parse_case(smallest.task.text)
         assert max(tensor.size for tensor in case.tensors.values()) <= 3, case
         assert all(str(each) == str(case) for each in simpler_cases(case)), case
@@ -76,7 +82,7 @@ def test_a_failure_of_every_case_shrinks_to_a_tiny_plain_one(driver):
     ],
 )
 def test_shrinking_keeps_what_the_failure_needs(text, fails, smallest):
-    result = shrink(answer(parse_case(text), True), lambda case: answer(case, fails(case)))
+    *_, result = shrink(answer(parse_case(text), True), lambda case: answer(case, fails(case)))
     assert result.task.text == smallest
 
 
@@ -84,7 +90,7 @@ def test_shrinking_does_not_slip_to_another_kernel():
     def judge(case):
         return answer(case, True, implementation="vector" if case.shape[0] >= 8 else "scalar")
 
-    result = shrink(judge(parse_case("eltwise shape=100 alg=exp")), judge)
+    *_, result = shrink(judge(parse_case("eltwise shape=100 alg=exp")), judge)
     assert result.task.text == "eltwise shape=8 alg=relu"
 
 
@@ -98,6 +104,31 @@ def test_two_causes_in_one_kernel_are_two_findings():
         "binary shape=1:1 alg=min",
     ]
     assert sum(finding.count for finding in found) == sum(bool(r.same_as) for r in results) > 20
+
+
+def test_a_finding_is_a_case_that_fails_in_a_fresh_worker():
+    def alone(case):
+        return answer(case, case.tensors["dst"].size > 1)
+
+    _, found = explored("eltwise", 8, lambda case: answer(case, True), alone)
+    assert found
+    assert all(alone(parse_case(finding.smallest.task.text)).failures for finding in found)
+
+
+def test_a_finding_that_never_fails_again_says_so():
+    results, found = explored("eltwise", 1, lambda case: answer(case, True), alone=answer)
+    assert results == [found[0].smallest]
+    assert results[0].failure.is_intermittent
+
+
+def test_a_saved_finding_names_the_conditions_and_the_cases_that_it_needs(tmp_path):
+    task = Task("softmax shape=2x2", "softmax", condition=Condition("avx2", 3))
+    failure = Failure(Fault.MISMATCH, "wrong", after=("softmax shape=1x1",))
+    findings, out = [Finding(Result(task, [failure]), frozenset())], tmp_path / "found.yaml"
+    write_batch(out, [], findings, Settings(skip_impl=("jit",)))
+    cases = [case for _, case in read_batch(out, "")]
+    assert [case.shape for case in cases] == [(1, 1), (2, 2)]
+    assert {(case.isa, case.threads, case.skip_impl) for case in cases} == {("avx2", 3, ("jit",))}
 
 
 def test_steering_seeks_rare_kernels_and_shuns_what_is_declined():

@@ -11,6 +11,7 @@ from opval.errors import BadInput
 from opval.explore.findings import Finding
 from opval.files import replace_text
 from opval.ops.common.case import parse_case
+from opval.ops.common.implementations import ImplFilter
 from opval.planning.settings import Settings
 
 # What `write_batch` writes, to which more entries can be added.
@@ -33,15 +34,31 @@ def write_batch(
     """Written by hand, as YAML libraries write no comments. A JSON string is a YAML one."""
     lines = list(earlier)
     for finding in findings:
-        result, case = finding.smallest, parse_case(finding.smallest.task.text)
-        if (threads := settings.under(result.task.condition).threads) > 1:
-            case = replace(case, threads=case.threads or threads)
-        if (entry := f"  - {json.dumps(str(case))}") in earlier:
+        result, failure = finding.smallest, finding.smallest.failure
+        assert failure
+        own = settings.under(result.task.condition)
+        *needed, entry = (_entry(text, own) for text in (*failure.after, result.task.text))
+        if entry in earlier:
             continue
-        assert result.failure
-        what = f"{result.failure.fault} in {result.implementation or 'no kernel yet'}"
-        notes = f"{what}, {finding.count} drawn: {result.failure.reason}", result.replay
+        what = f"{failure.fault} in {result.implementation or 'no kernel yet'}"
+        notes = [f"{what}, {finding.count} drawn: {failure.reason}", result.replay]
+        notes += ["it comes and goes"] * failure.is_intermittent
+        notes += ["the last of these fails after the others, with --jobs=1"] * bool(needed)
         lines += [f"  # {ascii(note)[1:-1] if not note.isprintable() else note}" for note in notes]
-        lines.append(entry)
+        lines += [*needed, entry]
     key = "cases:" if any(line.startswith("  - ") for line in lines) else "cases: []"
     replace_text(path, "\n".join([f"version: {FORMAT_VERSION}", key, *lines, ""]))
+
+
+def _entry(text: str, settings: Settings) -> str:
+    """With what the run's flags chose, so that the batch replays without them."""
+    case = parse_case(text)
+    wanted = settings.wanted.over(ImplFilter(case.impl, case.skip_impl))
+    case = replace(
+        case,
+        threads=case.threads or settings.threads * (settings.threads > 1),
+        isa=case.isa or settings.isa or None,
+        impl=wanted.impl,
+        skip_impl=wanted.skip_impl,
+    )
+    return f"  - {json.dumps(str(case))}"

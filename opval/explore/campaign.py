@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from opval.plugins.kernels import DECLARED
 from opval.registry import drivers
 from opval.results import Condition, Group, Result
 from opval.runner.run import Run
+from opval.workers.confirm import Confirm
 
 # These have the most kernels. Any other driver has a weight of 1.
 _WEIGHTS = {"conv": 5, "matmul": 5, "binary": 2, "deconv": 2, "reorder": 2}
@@ -39,6 +39,23 @@ def explorable(names: Sequence[str] | None, engine: str) -> list[str]:
     return (
         [n for n in spaces.names() if n in declared or not declared] if "all" in chosen else chosen
     )
+
+
+@dataclass(frozen=True)
+class _Checks:
+    run: Run
+    condition: Condition
+
+    def drawn(self, cases: Sequence[Case], confirm: Confirm = Confirm.SOME) -> list[Result]:
+        tasks = [replace(case_task("", case), condition=self.condition) for case in cases]
+        return self.run.attempt(tasks, confirm)
+
+    def attempt(self, case: Case) -> Result | None:
+        return next(iter(self.drawn([case], Confirm.NONE)), None)
+
+    def alone(self, case: Case) -> Result | None:
+        self.run.executor.forget()
+        return self.attempt(case)
 
 
 @dataclass
@@ -87,7 +104,7 @@ class Campaign:
         kernels = DECLARED.get(self._run.outcome.settings.engine, ())
         limits = [kernel.takes for kernel in kernels if kernel.driver == driver]
         steering = Steering(driver, self.seed, self.varies_threads, limits)
-        for result in explore(steering, limit, partial(self._check, condition), self.findings):
+        for result in explore(steering, limit, _Checks(self._run, condition), self.findings):
             self._drawn += result.task.name != SMALLEST
             if not result.skip_reason:
                 self._implementations.add((driver, result.implementation))
@@ -95,9 +112,6 @@ class Campaign:
                 share = min(1, (time.monotonic() - self._started) / self.seconds)
                 self._run.outcome.expected = int(self._drawn / share) + 1
             yield result
-
-    def _check(self, condition: Condition, cases: Sequence[Case]) -> list[Result]:
-        return self._run.attempt([replace(case_task("", c), condition=condition) for c in cases])
 
     def _save(self) -> None:
         if self.out:

@@ -1,8 +1,9 @@
 """Exploring one driver: rounds of drawn cases, each failure shrunk as it comes."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from opval.explore.findings import Findings
 from opval.explore.steering import Steering
@@ -15,8 +16,17 @@ SMALLEST = "shrunk"  # the entry name of a case that was not drawn
 _FIRST_ROUND, _LARGEST_ROUND = 8, 128
 _GIVE_UP = 100  # cases, if the engine has declined them all
 
-# Gives the results in order, known failures marked; fewer if the run must end.
-type Check = Callable[[Sequence[Case]], list[Result]]
+
+class Checks(Protocol):
+    """Results have their known failures marked. There are fewer, or none, if the run must end."""
+
+    def drawn(self, cases: Sequence[Case]) -> list[Result]: ...
+
+    def attempt(self, case: Case) -> Result | None:
+        """Without confirming a failure."""
+
+    def alone(self, case: Case) -> Result | None:
+        """In a fresh worker."""
 
 
 @dataclass(frozen=True)
@@ -28,23 +38,27 @@ class Limit:
     shrink_until: float
 
 
-def explore(steering: Steering, limit: Limit, check: Check, findings: Findings) -> Iterator[Result]:
+def explore(
+    steering: Steering, limit: Limit, checks: Checks, findings: Findings
+) -> Iterator[Result]:
     """A result for each drawn case, and before the first failure of each cause, its smallest."""
 
     def attempt(case: Case) -> Result | None:
-        return next(iter(check([case])), None) if time.monotonic() < limit.shrink_until else None
+        return checks.attempt(case) if time.monotonic() < limit.shrink_until else None
 
     done, size = 0, _FIRST_ROUND
     while size := int(min(size, limit.cases - done)):
         started = time.monotonic()
         cases = [case for _ in range(size) if (case := steering.draw())]
-        results = check(cases)
+        results = checks.drawn(cases)
         pace = (time.monotonic() - started) / size
         for case, result in zip(cases, results, strict=False):
             steering.learn(case, result)
             if result.status is Status.FAILED:
-                finding = findings.add(result, attempt)
-                if finding.smallest is not result:
+                finding = findings.add(result, attempt, checks.alone)
+                if finding.count == 1 and finding.smallest.task.text == result.task.text:
+                    result = finding.smallest
+                else:
                     if finding.count == 1:
                         finding.smallest.task = replace(finding.smallest.task, name=SMALLEST)
                         yield finding.smallest

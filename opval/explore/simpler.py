@@ -31,12 +31,19 @@ def simpler_cases(case: Case) -> Iterator[Case]:
     """The boldest steps come first."""
     steps = _defaults, _fewer_sources, _fewer_axes, _plainer_values, _smaller_sizes
     for changes in chain.from_iterable(step(case) for step in steps):
-        with suppress(BadInput):
-            texts = case.texts | {
-                key: value if isinstance(value, str) else case.parameter(key).codec.show(value)
-                for key, value in changes.items()
-            }
-            yield parse_case(" ".join([case.driver, *map("=".join, texts.items())]))
+        if simpler := changed(case, changes):
+            yield simpler
+
+
+def changed(case: Case, changes: Changes) -> Case | None:
+    """None if that makes no valid case."""
+    with suppress(BadInput):
+        texts = case.texts | {
+            key: value if isinstance(value, str) else case.parameter(key).codec.show(value)
+            for key, value in changes.items()
+        }
+        return parse_case(" ".join([case.driver, *map("=".join, texts.items())]))
+    return None
 
 
 def _defaults(case: Case) -> Iterator[Changes]:

@@ -98,6 +98,10 @@ def _remark(result: Result, text: str, after: tuple[str, ...] = (), varies: bool
             failure.is_intermittent = varies
 
 
+def note_intermittent(result: Result) -> None:
+    _remark(result, "it comes and goes: the same steps also passed", varies=True)
+
+
 def _blame(result: Result, earlier: tuple[str, ...]) -> None:
     _remark(result, f"it passes alone, and fails after: {'; '.join(earlier)}", after=earlier)
 
@@ -140,7 +144,7 @@ class _Search:
         if needed:
             _blame(result, tuple(_text(job.task) for job in needed))
         else:
-            _remark(result, "it comes and goes: the same steps also passed", varies=True)
+            note_intermittent(result)
 
     def _earlier_cases(self, earlier: list[Job]) -> list[Job]:
         """Those after which it always fails. None at all if it comes and goes."""
