@@ -111,8 +111,26 @@ def test_every_declared_operator_is_called_rightly(checking):
 def test_what_only_the_newest_soc_has(checking):
     pairs = [p for f in ("hif8", "f8_e4m3", "f8_e5m2") for p in (f"f32:{f}", f"{f}:f16")]
     with checking(NEWEST) as check:
-        for case in [*(f"cast shape=3x97 dtype={p}" for p in pairs), "conv shape=1x2x5:3x2x2"]:
+        for case in (f"cast shape=3x97 dtype={pair}" for pair in pairs):
             assert_passes(check(case))
+
+
+def test_strict_f32_convolution_may_be_declined_only_where_it_is_not_documented(checking):
+    case = "conv shape=1x2x5:3x2x2"
+    with checking() as check:
+        assert_passes(check(case))
+    with checking(fault="inner_null:aclnnConvolution") as check:
+        assert "561103" in check(case).skip_reason
+    with checking(NEWEST, fault="inner_null:aclnnConvolution") as check:
+        assert "documents this case" in check(case).failure.reason
+
+
+def test_the_f16_reciprocal_of_average_pooling_is_declared(checking):
+    case = "pool shape=2x8x20x20 kernel=3 alg=avg_p dtype=f16"
+    with checking() as check:
+        assert_passes(check(case))
+    with checking(strict=True) as check:
+        assert check(case).failure.fault is Fault.MISMATCH
 
 
 def without_extras(case):
@@ -150,7 +168,7 @@ def test_any_case_passes_or_is_skipped(checking, driver):
         (A2, "cast shape=9 dtype=f32:f16 rounding=floor", "no rounding mode floor"),
         (A2, "cast shape=9 dtype=f32:s8 saturate=true", "no saturating form"),
         (A2, "lnorm shape=3x9 dir=fwd_train", "nor give a variance"),
-        (A2, "conv shape=1x2x5:3x2x2", "161002 ACLNN_ERR_PARAM_INVALID: EZ1001: no KEEP_DTYPE"),
+        (A2, "conv shape=1x1x1000001:1x1x1 dtype=f16", "at most 1,000,000"),
         (A2, "pool shape=1x2x5x5 kernel=2 dtype=bf16", "EZ1001: bad dtype"),
         (A3, "cast shape=9 dtype=f32:hif8", f"{A3} stand-in, no hardware has no hif8"),
         (NEWEST, f"{ADD} dtype=f16 overflow=saturate", "has no saturate mode"),
@@ -197,7 +215,7 @@ SATURATING = f"{ADD} dtype=f16 overflow=saturate"
         ("lower:aclnnMatmul", MATMUL, Fault.MISMATCH, "of dst are wrong"),
         ("wrong:aclnnRound", "cast shape=9 dtype=f32:s32 rounding=rint", Fault.MISMATCH, "1 of 9"),
         ("unwritten:aclnnAdd", ADD, Fault.UNWRITTEN, "never written"),
-        ("overrun:aclnnAdd", ADD, Fault.OUT_OF_BOUNDS, "0 bytes past the end of dst"),
+        ("overrun:aclnnAdd", ADD, Fault.OUT_OF_BOUNDS, "36 bytes past the end of dst"),
         ("overrun_workspace:aclnnAdd", ADD, Fault.OUT_OF_BOUNDS, "past the end of workspace"),
         ("modify_input:aclnnAdd", ADD, Fault.INPUT_MODIFIED, "of src0"),
         ("short:aclrtMemcpy", "test_copy_buffer", Fault.MISMATCH, "round trip"),
@@ -205,7 +223,7 @@ SATURATING = f"{ADD} dtype=f16 overflow=saturate"
         ("ignore:aclrtResetOverflowStatus", SATURATING, Fault.MISMATCH, "had none in this run"),
         ("ignore:aclrtSetDeviceSatMode", SATURATING, Fault.MISMATCH, "of dst are wrong"),
         ("refuse:aclnnAdd", ADD, Fault.ERROR, "its vendor documents this case"),
-        ("no_kernel:aclnnAdd", ADD, Fault.ERROR, "but aclnnAdd returned 561003"),
+        ("no_kernel:aclnnAdd", ADD, Fault.ERROR, "aclnnAdd returned 561003"),
         ("no_package:aclnnAdd", ADD, Fault.ERROR, "PKG_NOT_FOUND: EZ9999: no kernel package"),
         ("fail:aclrtMalloc", ADD, Fault.ERROR, "MEMORY_ALLOCATION: EL0004: told to fail"),
         ("fail:aclCreateScalar", ADD, Fault.ERROR, "aclCreateScalar returned NULL: EL0004"),
@@ -227,7 +245,7 @@ def test_a_device_error_fails_one_case(installs, ledger):
         "aclrtSynchronizeStream returned 507015 ACL_ERROR_RT_AICORE_EXCEPTION: "
         "EZ9999: the aicore stopped"
     )
-    assert ledger.read_text().count("device=0") == 2 and "breach" not in ledger.read_text()
+    assert ledger.read_text().count("device=0") == 3 and "breach" not in ledger.read_text()
 
 
 def test_the_old_layout_is_found_and_each_card_gets_a_worker(installs, ledger):

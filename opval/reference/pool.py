@@ -50,6 +50,8 @@ def _forward(trial: Trial[Pool], inputs: Inputs, index: Index, inside: Array) ->
     seen = Ball.load(trial, inputs, "src", planes).moved(partial(gathered, window))
     total = seen.sum(axes, distinct_values(trial, "src")).moved(lambda array: array.squeeze(axes))
     mean = total / (inside if case.alg == "avg_np" else window.taps)
+    if declared := trial.arithmetic.accuracy.get("mean"):
+        mean = mean.widened(declared.relative * mean.size + declared.absolute)
     return mean.interval().unconstrained(inside == 0) if case.alg == "avg_np" else mean.interval()
 
 

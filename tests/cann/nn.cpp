@@ -146,7 +146,8 @@ OPERATOR(aclnnConvolution,
     int64_t outs = weight->shape[0], ins = weight->shape[1];
     if (bias) takes(call, {bias}, {}), accept(bias->shape == Dims{outs}, "EZ1001: bad shape of bias");
     accept(is_float(input) && !transposed && ins * groups == input->shape[1], "EZ1001: bad input");
-    accept(cubeMathType || input->type != ACL_FLOAT || soc_is("Ascend950"), "EZ1001: no KEEP_DTYPE for FLOAT");
+    for (In tensor : {input, weight})
+        for (int64_t size : tensor->shape) accept(size <= 1000000, "EZ1001: an axis is too long");
     Windows windows(input, output, Dims(weight->shape.begin() + 2, weight->shape.end()), values_of(stride),
                     values_of(padding), values_of(dilation));
     accept(values_of(outputPadding).size() == windows.image.size(), "EZ1001: bad outputPadding");
@@ -209,7 +210,9 @@ OPERATOR(aclnnAvgPool2d,
     pool(call, self, out, kernelSize, strides, paddings, [=](const Values& seen, size_t taps) {
         Real sum = 0;
         for (Real x : seen) sum += x;
-        return sum / (divisorOverride ? divisorOverride : countIncludePad ? taps : seen.size());
+        Real count = divisorOverride ? divisorOverride : countIncludePad ? taps : seen.size();
+        bool is_on_cube = self->type == ACL_FLOAT16 && !soc_is("Ascend950") && countIncludePad;
+        return is_on_cube ? sum * (Real)(_Float16)(1 / count) : sum / count;
     });
     accept(is_float(self) && !ceilMode && !cubeMathType, "EZ1001: bad dtype or attribute");
 }

@@ -47,10 +47,12 @@ void run(const Call& call, const Stream& stream, char* workspace, uint64_t size)
             if (encode(values.at(at), target, out->type, stream.saturates) && stream.detects) note_overflow();
         }
     }
-    if (size) memset(on_host(workspace, size), 0x11, size);
+    if (size) memset(on_host(workspace, padded(size)), 0x11, padded(size));
     In out = call.outputs[0];
-    if (told("overrun")) stray_write(out->address + out->span * element(out->type).bytes);
-    if (told("overrun_workspace")) stray_write(workspace + size);
+    size_t bytes = out->span * element(out->type).bytes;
+    memset(on_host(out->address, padded(bytes)) + bytes, 0x22, padded(bytes) - bytes);
+    if (told("overrun")) stray_write(out->address + padded(bytes));
+    if (told("overrun_workspace")) stray_write(workspace + padded(size));
     if (told("modify_input")) stray_write(call.inputs[0]->address);
 }
 }  // namespace
@@ -97,6 +99,7 @@ int second_phase(const char* name, void* workspace, uint64_t size, aclOpExecutor
         if (size) on_host(workspace, size);
         if (misbehaves("no_kernel", name))
             throw Error{ACLNN_ERR_INNER_FIND_KERNEL_ERROR, "EZ9999: no kernel fits"};
+        if (misbehaves("inner_null", name)) throw Error{ACLNN_ERR_INNER_NULLPTR, "EZ9999: not this one"};
         Stream& target = stream_of(stream);
         target.queue.push_back([call = call, &target, workspace, size] {
             run(call, target, static_cast<char*>(workspace), size);

@@ -169,9 +169,9 @@ aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
     return guarded(__func__, [&] {
         require_device();
         protocol(size && policy == ACL_MEM_MALLOC_HUGE_FIRST, "bad size or policy");
-        memory[next_address].assign(size, 0x5c);
+        memory[next_address].assign(padded(size), 0x5c);
         *devPtr = reinterpret_cast<void*>(next_address);
-        next_address += (size / 64 + 2) * 64;
+        next_address += (padded(size) / 64 + 2) * 64;
     });
 }
 

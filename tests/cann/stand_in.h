@@ -31,6 +31,9 @@ struct Error { int status; const char* message; };
 struct Stream { bool saturates, detects; std::vector<std::function<void()>> queue; };
 enum Kind { TENSOR, LIST, SCALAR, ARRAY, EXECUTOR, STREAM };
 
+// What an allocation really has, and kernels may write.
+inline size_t padded(size_t size) { return (size + 31) / 32 * 32 + 32; }
+
 // runtime.cpp
 int guarded(const char* function, const std::function<void()>& body);
 void protocol(bool holds, const char* rule);

@@ -7,7 +7,7 @@ import numpy as np
 from opval.engines.ascend.api import Api, CallFailed, Missing
 from opval.engines.ascend.device import VARIABLE, Device, device_index
 from opval.engines.ascend.launch import WORKSPACE, launch
-from opval.engines.ascend.plan import Plan
+from opval.engines.ascend.plan import Plan, family
 from opval.engines.common.device import addresses
 from opval.engines.common.library import Declined, LibraryEngine
 from opval.engines.common.protocol import (
@@ -18,11 +18,12 @@ from opval.engines.common.protocol import (
     variables_set,
 )
 from opval.errors import EngineUnavailable, LibraryError, Unsupported
-from opval.numerics.arithmetic import IEEE, Arithmetic
+from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
 from opval.numerics.buffer import Buffer, byte_size
-from opval.numerics.formats import F32
+from opval.numerics.formats import F16, F32
 from opval.ops.cast import Cast
 from opval.ops.common.case import Case
+from opval.ops.pool import Pool
 from opval.registry import Table
 from opval.results import EngineInfo
 
@@ -32,8 +33,14 @@ _REFUSALS = (
     "ACLNN_ERR_PARAM_INVALID",
     "ACLNN_ERR_INNER_TILING_ERROR",
     "ACLNN_ERR_INNER_FIND_KERNEL_ERROR",
+    "ACLNN_ERR_INNER_NULLPTR",
     "ACL_ERROR_RT_FEATURE_NOT_SUPPORT",
 )
+
+
+def _padded(size: int) -> int:
+    """Kernels move blocks of 32 bytes, and aclrtMalloc's manual gives them this much room."""
+    return -(-size // 32) * 32 + 32
 
 
 class Driver(Protocol):
@@ -77,6 +84,10 @@ class AscendEngine(LibraryEngine):
         self._owner.close()
 
     def arithmetic(self, case: Case) -> Arithmetic:
+        if isinstance(case, Pool) and case.dtype[0] is F16 and family(self._device.soc) == "A2":
+            # ops-nn, aclnn_avgpool2d.cpp: the reciprocal of the window's size is rounded to f16.
+            # Where padding is not counted, the sum is.
+            return Arithmetic(accuracy={"mean": Accuracy(relative=2.0**-F16.precision)})
         if not isinstance(case, Cast):
             return IEEE
         source, target = case.dtype
@@ -100,7 +111,7 @@ class AscendEngine(LibraryEngine):
 
         def run(buffers: Mapping[str, Buffer]) -> None:
             nonlocal has_inf
-            with addresses(device, buffers) as at:
+            with addresses(device, buffers, _padded) as at:
                 if case.overflow == "saturate":
                     device.api.aclrtResetOverflowStatus(stream)
                 launch(device, stream, plan, at)

@@ -24,6 +24,10 @@ _FAMILIES = {
 _LACKING = {"A2": BYTE_FLOATS, "310B": BYTE_FLOATS, "first": BYTE_FLOATS | {BF16}}
 
 
+def family(soc: str) -> str:
+    return next((name for name, form in _FAMILIES.items() if re.match(form, soc)), "")
+
+
 def data_type(format: Format) -> int:
     return DATA_TYPES[format.name][1]
 
@@ -59,7 +63,7 @@ class View:
 class Plan:
     def __init__(self, case: Case, soc: str) -> None:
         self.case, self.soc = case, soc
-        self.family = next((name for name, form in _FAMILIES.items() if re.match(form, soc)), "")
+        self.family = family(soc)
         self.calls: list[tuple[str, tuple[Any, ...]]] = []
         self.scratch: dict[str, int] = {}
         # What the vendor documents for these calls, as far as the driver has said.

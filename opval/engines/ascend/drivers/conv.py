@@ -6,6 +6,8 @@ from opval.ops.conv import Conv
 
 KEYS = "alg bias dilation dir group_axis groups pad pad_end stride"
 
+_LONGEST_AXIS = 1_000_000
+
 
 def _without_group_axis(wei: View) -> View:
     (groups, each, *shape), (across, within, *strides) = wei.layout.shape, wei.layout.strides
@@ -19,6 +21,8 @@ def describe(case: Conv, plan: Plan) -> None:
     padding = [end for ends in window.padding for end in ends] if case.pad_end else case.pad
     if min(padding) < 0 or len(padding) > 4:
         raise Unsupported("aclnnConvolution has no negative padding, and in 3D no uneven padding")
+    if max(max(shape) for shape in case.shape) > _LONGEST_AXIS:
+        raise Unsupported(f"aclnnConvolution takes at most {_LONGEST_AXIS:,} along an axis")
     plan.is_within_limits = (
         (format is not F32 or plan.family == "950")  # before it, strict f32 is not documented
         and max(*window.kernel, *padding, *case.dilation) <= 255
