@@ -94,6 +94,11 @@ class Task:
         return f"{self.text} [{self.impl}]" if self.impl else self.text
 
     @property
+    def is_for_benchdnn(self) -> bool:
+        """Whether `program` is a real benchdnn, and `text` its command."""
+        return bool(self.program) and not self.text.startswith("gtest ")
+
+    @property
     def isa(self) -> str:
         """The instruction set that its case or else its condition names, if either does."""
         return self.text.partition(" isa=")[2].partition(" ")[0] or self.condition.isa

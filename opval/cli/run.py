@@ -1,6 +1,7 @@
 """`opval` itself."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +15,7 @@ from opval.cli.signals import print_lines
 from opval.errors import BadInput
 from opval.registry import Table
 from opval.report.outputs import Outputs
+from opval.runner.benchdnn_program import hand_over
 from opval.version import __version__
 
 _EXAMPLES = """\b
@@ -53,6 +55,11 @@ class _Commands(click.Group):
 )
 @selection_options
 @click.option("--rerun-failed", type=FILE, help="Run the failures of a --jsonl report again.")
+@click.option(
+    "--benchdnn-program",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A real benchdnn, for the lines that opval does not model.",
+)
 @click.option("--shard", metavar="I/N", help="Only the Ith of N parts of the cases, from 1.")
 @settings_options
 @click.option("--list", "list_only", is_flag=True, help="List the selection; with -v, its cases.")
@@ -72,5 +79,8 @@ def opval(context: click.Context, /, **flags: Any) -> None:
         return
     with Session(request.settings, request.policy, gather(Outputs, flags)) as session:
         groups, share = request.plan(session.conditions)
-        session.open(groups, request.sources, share).execute()
+        notes = hand_over(groups, flags["benchdnn_program"], lambda: session.info)
+        run = session.open(groups, request.sources, share)
+        run.outcome.notes += notes
+        run.execute()
         context.exit(session.finish())

@@ -41,13 +41,13 @@ class Session(ExitStack):
         self.executor = self.enter_context(open_executor(settings))
 
     @cached_property
-    def _info(self) -> EngineInfo:
+    def info(self) -> EngineInfo:
         return self.executor.start()
 
     @cached_property
     def conditions(self) -> list[Condition]:
         """Only `--isa` makes this wait for the engine."""
-        levels = isa_levels(self._settings, self._info) if self._settings.isas else [""]
+        levels = isa_levels(self._settings, self.info) if self._settings.isas else [""]
         counts = self._settings.thread_counts
         return [Condition(*pair) for pair in product(levels, counts if len(counts) > 1 else [0])]
 
@@ -64,7 +64,7 @@ class Session(ExitStack):
         sources = [*sources, *named, *_files_of(groups)]
         check_outputs([*files, *map(Path, filter(None, [policy.baseline]))], sources)
         check_outputs(files, map(Path, filter(None, policy.known_failures)))
-        info = self._info
+        info = self.info
         known = KnownFailures(chosen_lists(policy.known_failures, info.name), info)
         self._baseline = (
             Baseline(Path(policy.baseline), info, settings.fills) if policy.baseline else None

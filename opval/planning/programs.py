@@ -7,7 +7,7 @@ from opval.errors import BadInput
 from opval.results import Group, Task
 
 # Not known, but enough that a worker is handed one program at a time.
-_MEMORY = 16 * 2**20
+PROGRAM_MEMORY = 16 * 2**20
 
 
 def native_programs(folder: Path) -> dict[str, Path]:
@@ -28,5 +28,5 @@ def label(name: str) -> str:
 
 
 def native_group(path: Path) -> Group:
-    task = Task(label(path.name), memory=_MEMORY, program=str(path))
+    task = Task(label(path.name), memory=PROGRAM_MEMORY, program=str(path))
     return Group(task.text, [task], needs_device=path.name.endswith("_buffer"))

@@ -86,10 +86,12 @@ class Settings:
             ("fill", self.lacks_fills and ",".join(self.fills)),
             ("impl", pattern_for(task.impl) or ",".join(self.impl)),
             ("skip-impl", not task.impl and ",".join(self.skip_impl)),
-            ("gtests", task.program and Path(task.program).parent),
+            ("benchdnn-program", task.program)
+            if task.is_for_benchdnn
+            else ("gtests", task.program and Path(task.program).parent),
             ("jobs", bool(after) and 1),
             *(("case" if " " in text else "test", text) for text in after),
-            ("case" if task.driver else "test", task.text),
+            ("case" if task.driver or task.is_for_benchdnn else "test", task.text),
         ]
         # A variable that `--isa` sets need not be given too.
         variables = [f"{k}={shlex.quote(v)}" for k, v in info.environment if v != own.isa]

@@ -1,4 +1,4 @@
-"""Running a googletest program, and reading its verdict."""
+"""Running a googletest program or benchdnn, and reading its verdict."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,13 +14,15 @@ from math import inf
 from pathlib import Path
 from typing import IO
 
+from opval.batch.benchdnn.pasted import read_command
 from opval.planning.settings import GivenSeconds, Settings
 from opval.results import EngineInfo, Failure, Fault, Result, Task
+from opval.workers.benchdnn_log import BenchdnnLog
 from opval.workers.processes import ProcessGroup, how_it_ended
 
 _POLL_SECONDS = 0.1
 _DRAIN_SECONDS = 5
-_LINE_BYTES = 1000
+_LINE_BYTES = 2000
 _LINES_PER_TEST = 30
 _TESTS_WITH_OUTPUT = 5
 _MARK = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED|PASSED) +\] ([^\s,]+)")
@@ -36,22 +38,24 @@ class _Log:
     kept: list[str] = field(default_factory=list)
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_PER_TEST))
 
-    def read(self, output: IO[bytes]) -> None:
-        while line := output.readline(_LINE_BYTES).decode(errors="replace"):
-            mark, subject = found.groups() if (found := _MARK.search(line)) else ("", "")
-            if mark == "RUN":
-                self.running = subject
-                self.recent.clear()
-            self.recent.append(line)
-            if mark == "PASSED" and subject.isdecimal():
-                self.passed = int(subject)
-            if mark == "FAILED" and "." in subject and subject not in self.failed:
-                self.failed[subject] = None
-                self.kept += self.recent if len(self.failed) <= _TESTS_WITH_OUTPUT else []
-                self.recent.clear()
-            if mark != "RUN" and subject == self.running:
-                self.running = ""
-        output.close()
+    def take(self, line: str) -> None:
+        mark, subject = found.groups() if (found := _MARK.search(line)) else ("", "")
+        if mark == "RUN":
+            self.running = subject
+            self.recent.clear()
+        self.recent.append(line)
+        if mark == "PASSED" and subject.isdecimal():
+            self.passed = int(subject)
+        if mark == "FAILED" and "." in subject and subject not in self.failed:
+            self.failed[subject] = None
+            self.kept += self.recent if len(self.failed) <= _TESTS_WITH_OUTPUT else []
+            self.recent.clear()
+        if mark != "RUN" and subject == self.running:
+            self.running = ""
+
+
+# Runs the program with arguments and more variables, and gives each line of output to a function.
+type _Call = Callable[[Sequence[str], Mapping[str, str], Callable[[str], None]], int | None]
 
 
 def run_program(
@@ -62,60 +66,90 @@ def run_program(
         result.skip_reason = "the library's path has a space or colon, so it cannot be preloaded"
         return result
     limit = settings.timeout if isinstance(settings.timeout, GivenSeconds) else inf
-    call = partial(
-        _call, [task.program, "--gtest_color=no"], _environment(info), limit, is_cancelled
-    )
+    call = partial(call_program, task.program, info, limit, is_cancelled)
     try:
-        # Those of oneDNN's programs that take no --engine abort when they are given one.
-        code, log = call("--gtest_list_tests", "--engine=cpu")
-        flags = [f"--engine={'cpu' if info.host_memory else 'gpu'}"] * (code == 0)
-        result.implementation = " ".join([Path(task.program).name, *flags])
-        if code is not None:
-            code, log = call(*flags)
+        check = _check_with_benchdnn if task.is_for_benchdnn else _check_with_googletest
+        check(result, call, info, settings.timeout)
     except OSError as error:
         result.failures.append(Failure(Fault.ERROR, f"it cannot be started: {error.strerror}"))
-        return result
-    result.failures += _failures(log, code, settings.timeout)
-    if result.failures:
-        result.library_output = "".join([*log.kept, *log.recent])
-    elif not log.passed:
-        result.skip_reason = "none of its tests ran" if log.passed == 0 else "not a googletest"
     result.seconds = time.perf_counter() - started
     return result
 
 
-def _call(
-    command: list[str],
-    environment: dict[str, str],
+def _check_with_googletest(result: Result, call: _Call, info: EngineInfo, limit: float) -> None:
+    # Those of oneDNN's programs that take no --engine abort when they are given one.
+    code = call(
+        ["--gtest_color=no", "--gtest_list_tests", "--engine=cpu"], {}, (log := _Log()).take
+    )
+    flags = [f"--engine={'cpu' if info.host_memory else 'gpu'}"] * (code == 0)
+    result.implementation = " ".join([Path(result.task.program).name, *flags])
+    if code is not None:
+        code = call(["--gtest_color=no", *flags], {}, (log := _Log()).take)
+    result.failures += _failures(log, code, limit)
+    if result.failures:
+        result.library_output = "".join([*log.kept, *log.recent])
+    elif not log.passed:
+        result.skip_reason = "none of its tests ran" if log.passed == 0 else "not a googletest"
+
+
+def _check_with_benchdnn(result: Result, call: _Call, info: EngineInfo, limit: float) -> None:
+    variables, words = read_command(result.task.text)
+    code = call(
+        [f"--engine={info.device}", "--mode=C", *words], variables, (log := BenchdnnLog()).take
+    )
+    result.implementation = "judged by benchdnn"
+    result.failures += log.failures
+    if log.refusal and log.tests is None and code in (1, 2):
+        result.skip_reason = "" if result.failures else f"benchdnn refused it: {log.refusal}"
+    elif log.tests is None or code != bool(log.failed):
+        result.failures.append(Failure(*how_it_ended(code, limit)))
+    if result.failures:
+        result.library_output = "".join([*log.kept, *log.recent])
+    elif not (log.passed or result.skip_reason):
+        result.skip_reason = "benchdnn checked none of its cases"
+
+
+def call_program(
+    program: str,
+    info: EngineInfo,
     limit: float,
     is_cancelled: Callable[[], bool],
-    *flags: str,
-) -> tuple[int | None, _Log]:
+    arguments: Sequence[str],
+    variables: Mapping[str, str],
+    take: Callable[[str], None],
+) -> int | None:
     """Its exit code, or None if it was cut short. Its output is read as it comes."""
-    log, deadline, code = _Log(), time.monotonic() + limit, None
+
+    def read(output: IO[bytes]) -> None:
+        with output:
+            while line := output.readline(_LINE_BYTES):
+                take(line.decode(errors="replace"))
+
+    deadline, code = time.monotonic() + limit, None
     with closing(ProcessGroup()) as group:
         process = subprocess.Popen(
-            [*command, *flags],
+            [program, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=environment,
+            env=_environment(info, variables),
             pass_fds=[group.descriptor],
             start_new_session=True,
         )
         group.adopt(process.pid)
-        reader = threading.Thread(target=log.read, args=[process.stdout], daemon=True)
+        reader = threading.Thread(target=read, args=[process.stdout], daemon=True)
         reader.start()
         while code is None and time.monotonic() < deadline and not is_cancelled():
             with suppress(subprocess.TimeoutExpired):
                 code = process.wait(_POLL_SECONDS)
     process.wait()
     reader.join(_DRAIN_SECONDS)  # a daemon that has left the group may hold the pipe for ever
-    return code, log
+    return code
 
 
-def _environment(info: EngineInfo) -> dict[str, str]:
-    environment = {**os.environ, "DNNL_DEFAULT_FPMATH_MODE": "strict"}  # as under onednn-test
+def _environment(info: EngineInfo, variables: Mapping[str, str]) -> dict[str, str]:
+    environment = {**os.environ, **variables}
+    environment["DNNL_DEFAULT_FPMATH_MODE"] = "strict"  # as under onednn-test
     environment.pop("GTEST_BRIEF", None)  # it would hide which test was running
     if info.takes_library:
         # The program then tests the library that the run names, whichever it was linked with.
