@@ -103,3 +103,8 @@ cases:
     shape: ["1x5000:5000x17", "9x4099:4099x1", "70x300:300x70"]
     dtype: [f32, bf16, "u8:s8:s32"]
     threads: [1, 3, 8]
+
+  - name: sparse
+    shape: [9x300:300x19, 1x5000:5000x65]
+    sparse: ["src:csr", "src:coo", "src:csr:1", "wei:csr:0.5", "wei:coo"]
+    dtype: [f32, f16]

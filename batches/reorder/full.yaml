@@ -37,3 +37,11 @@ cases:
     shape: 5x67x101
     layout: ["abx:axb", "abx:aBx16b"]
     threads: [3, 8]
+
+  - name: weights with compensation
+    shape: 19x21x3
+    dtype: ["f32:s8", s8]
+    layout: ["abx:ABx4b16a4b", "abx:cba"]
+    s8s8_comp: [0, 1]
+    zp_comp: [0, 1]
+    scales: [none, "src:1"]

@@ -1,5 +1,6 @@
 """Matrix product, with batch axes that broadcast."""
 
+import re
 from dataclasses import dataclass
 from math import prod
 from string import ascii_lowercase
@@ -14,6 +15,7 @@ from opval.ops.common.benchdnn import (
     Values,
     attributes,
     invalid_if,
+    not_modelled,
     options,
     problems,
     values,
@@ -25,7 +27,7 @@ from opval.ops.common.products import (
     draw_product,
     product_from_benchdnn,
 )
-from opval.ops.common.text import Codec, per_tensor, whole_number
+from opval.ops.common.text import Codec, optional, parse_f32, per_tensor, show_f32, whole_number
 lazy from opval.ops.common.space import (
     FLOATS,
     FP8,
@@ -39,6 +41,31 @@ lazy from opval.ops.common.space import (
 )
 
 
+@dataclass(frozen=True)
+class Sparse:
+    """A factor of which only some elements are stored, and the others are 0."""
+
+    role: str
+    encoding: str
+    zeros: float  # their share
+
+    def __str__(self) -> str:
+        return f"{self.role}:{self.encoding}:{show_f32(self.zeros)}"
+
+    def stored(self, size: int) -> int:
+        return max(1, round(size * (1 - self.zeros)))
+
+
+def _parse_sparse(text: str) -> Sparse:
+    if not (found := re.fullmatch(r"(src|wei):(csr|coo)(?::(.+))?", text.lower())):
+        raise BadInput(
+            f"{text!r} is not tensor:encoding[:share of zeros], as src:csr or wei:coo:0.5"
+        )
+    if not 0 <= (zeros := parse_f32(found[3] or "0.9")) <= 1:
+        raise BadInput("the share of zeros is from 0 to 1")
+    return Sparse(found[1], found[2], zeros)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Matmul(ProductCase):
     driver: ClassVar[str] = "matmul"
@@ -47,6 +74,7 @@ class Matmul(ProductCase):
     bias_mask: Mask = param(Codec(parse_mask), "per_oc")
     # For src and wei, one bit for each axis whose size the library learns only when it runs.
     runtime: tuple[int, ...] = param(per_tensor(whole_number(0), "src", "wei"), "0")
+    sparse: Sparse | None = param(optional(Codec(_parse_sparse)), "none")
 
     def operands(self) -> dict[str, Tensor]:
         src, wei = self.shape
@@ -54,6 +82,12 @@ class Matmul(ProductCase):
             raise BadInput("src and wei need the same number of axes, at least 2")
         if src[-1] != wei[-2]:
             raise BadInput(f"src has {src[-1]} columns, but wei has {wei[-2]} rows")
+        if self.sparse and (
+            len(src) > 2 or 0 in src + wei or self.zero_points or any(self.runtime)
+        ):
+            raise BadInput(
+                "sparse is for two matrices with elements, and no zero_points or runtime"
+            )
         batch = broadcast(src[:-2], wei[:-2], ["src's batch", "wei's batch"])
         dst = (*batch, src[-2], wei[-1])
         return self.factors(src, wei, dst, bias=self.masked(self.bias_mask, "dst", dst))
@@ -140,14 +174,28 @@ def _from_benchdnn(row: Row) -> Values:
         differ = bool(src & columns) != bool(wei & rows) or (src ^ wei) & (rows - 1)
         invalid_if(differ, "an axis that is run-time in only one of src and wei")
         found["runtime"] = f"{src}:{wei}"
-    return found
+    return found | {"sparse": _sparse_text(row["encoding"])}
+
+
+def _encodings(text: str) -> str:
+    if not re.fullmatch(r"(((csr|coo|packed)(\+[0-9.]+)?)?(:|$)){3}", text := text.lower()):
+        raise BadInput(f"{text!r} is not three encodings, as csr+0.9:: or :coo:")
+    return text if text.strip(":") else ""
+
+
+def _sparse_text(encodings: str) -> str:
+    given = zip(("src", "wei", "dst"), encodings.replace("+", " ").split(":"), strict=False)
+    sparse = [":".join([role, *text.split()]) for role, text in given if text]
+    if len(sparse) > 1 or "packed" in encodings:
+        raise not_modelled(f"--encoding={encodings}")
+    return sparse[0] if sparse else "none"
 
 
 _OPTIONS = PRODUCT_OPTIONS | {
     "strides": options.strides(3),
     "bia_mask": options.Option("2", values.natural, needs="bia-dt"),
     "runtime_dims_masks": options.Option("", values.or_empty(values.several(values.natural, 1, 2))),
-    "encoding": options.unmodelled("", lambda text: text if text.strip(":") else ""),
+    "encoding": options.Option("", _encodings),
     "grouped": options.unmodelled(),
 }
 _PROBLEM = problems.Shapes(2, lambda given: problems.Frame(len(given[0]), channel_axis=-1))

@@ -41,6 +41,18 @@ class LogicalTensor(ctypes.Structure):
     )
 
 
+class Extra(ctypes.Structure):
+    """The end of a memory descriptor's blob. It is in no header, but in memory_desc.hpp."""
+
+    _fields_ = (
+        ("flags", ctypes.c_uint64),
+        ("compensation_mask", c_int),
+        ("scale_adjust", c_float),
+        ("asymm_compensation_mask", c_int),
+        ("for_gpus", c_int64 * 13),
+    )
+
+
 def _run(prefix: str, first: int, names: str) -> dict[str, int]:
     return {f"{prefix}{name}": value for value, name in enumerate(names.split(), first)}
 
@@ -122,6 +134,8 @@ CONSTANTS: dict[str, int] = {
     **_run("ARG_DIFF_", 255, "SCALE SHIFT"),
     "ARG_MULTIPLE_SRC": 1024,
     "RUNTIME_DIM_VAL": -(2**63),
+    "ARG_ATTR_DROPOUT_OFFSET": 507,
+    **_run("ARG_ATTR_DROPOUT_", 509, "MASK PROBABILITY SEED"),
     "ARG_ATTR_SCALES": 4096,
     "ARG_ATTR_ZERO_POINTS": 8192,
     "ARG_ATTR_MULTIPLE_POST_OP_BASE": 32768,
@@ -174,9 +188,14 @@ CHECKED: dict[str, list[Any]] = {
     "memory_desc_create_with_strides": [Out, c_int, _DIMS, c_int, _DIMS],
     "memory_desc_create_with_tag": [Out, c_int, _DIMS, c_int, c_int],
     "memory_desc_create_with_string_tag": [Out, c_int, _DIMS, c_int, c_char_p],
+    "memory_desc_create_with_csr_encoding": [Out, c_int, _DIMS, c_int, c_int64, c_int, c_int],
+    "memory_desc_create_with_coo_encoding": [Out, c_int, _DIMS, c_int, c_int64, c_int],
+    "memory_desc_create_with_blob": [Out, c_void_p],
+    "memory_desc_get_blob": [c_void_p, c_void_p, Handle],
     "memory_desc_query": [Handle, c_int, c_void_p],
     "memory_desc_destroy": [Handle],
     "memory_create": [Out, Handle, Handle, c_void_p],
+    "memory_create_v2": [Out, Handle, Handle, c_int, c_void_p],
     "ocl_interop_memory_create": [Out, Handle, Handle, c_int, c_void_p],
     "memory_get_data_handle": [Handle, Out],
     "memory_set_data_handle": [Handle, c_void_p],
@@ -312,6 +331,8 @@ for _kind, _codes in _PRIMITIVES.items():
 _ADDED = (
     "_v2",
     "string_tag",  # which all of 3.0 to 3.13 export for benchdnn, and no header declares
+    "_encoding",
+    "_blob",
     "group_normalization",
     "accumulation_mode",
     "primitive_attr_set_scales",

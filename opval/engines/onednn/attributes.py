@@ -34,7 +34,7 @@ def _add_quantity(build: Builder, case: FusedCase, attributes: Handle, role: str
     quantity, kind = case.quantities[role], "scales" if role.endswith("scale") else "zero_points"
     rank = len(case.tensors[quantity.role].shape)
     mask = mask_bits(quantity.mask, rank, case.channel_axes(quantity.role, rank))
-    target = build.arguments[quantity.role][0]
+    target = build.number_of(quantity.role)
     number = CONSTANTS[f"ARG_ATTR_{kind.upper()}"] | target
     format = build.type_of(case.tensors[role].format)
     detail = len(quantity.groups), Dims(*quantity.groups), format

@@ -1,6 +1,6 @@
 """Describing one case to oneDNN: its tensors and its primitive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cache, cached_property
 from typing import Any
@@ -8,13 +8,17 @@ from typing import Any
 from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.attributes import describe_attributes
 from opval.engines.onednn.device import Device
+from opval.engines.onednn.step import Place
 from opval.errors import Unsupported
+from opval.numerics.buffer import Buffer
 from opval.numerics.formats import F32, Format
 from opval.numerics.layout import ANY, ROW_MAJOR, Shape, Tag
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Case, Tensor
 from opval.ops.common.passes import DirectedCase, Direction
 from opval.ops.common.products import ProductCase
+
+type HostStep = Callable[[Mapping[str, Buffer]], None]
 
 _SPELLINGS = {"src": "src_0", "src0": "src_0", "src1": "src_1", "src2": "src_2", "wei": "weights"}
 _SPELLINGS |= {f"wei_{kind}": f"weights_{kind}" for kind in ("iter", "peephole", "projection")}
@@ -62,6 +66,12 @@ class Builder:
         self.forward: Builder | None = None
         self.from_forward: list[int] = []  # the arguments that the forward pass writes for it
         self.packing_attributes: Handle | None = None  # for a reorder into a chosen layout
+        # Arguments that are in no tensor of the case, by number; the sizes of their buffers; and
+        # the work on the host that fills those before a run, and reads them after it.
+        self.staged: dict[int, Place] = {}
+        self.scratch: dict[str, int] = {}
+        self.before: list[HostStep] = []
+        self.after: list[HostStep] = []
         self.descriptor = describe(case, self)
 
     def tensor(
@@ -82,12 +92,23 @@ class Builder:
         if tensor.tag == ANY and may_choose and not (is_shared or open_axes):
             self.arguments[role] = number, None
             return self._tagged(tensor.shape, tensor.format, ANY)
-        self.arguments[role] = number, (descriptor := self._exact(tensor))
+        self.arguments[role] = number, (descriptor := self.exact(tensor))
         if not open_axes:
             return descriptor
         sizes = enumerate(tensor.shape)
         shape = tuple(CONSTANTS["RUNTIME_DIM_VAL"] if open_axes >> at & 1 else n for at, n in sizes)
         return self._tagged(shape, tensor.format, ROW_MAJOR if tensor.tag == ANY else tensor.tag)
+
+    def number_of(self, role: str) -> int:
+        """The argument number of a tensor that has been described."""
+        return self.arguments[role][0] if role in self.arguments else argument_number(role)
+
+    def stage(self, number: int, descriptor: Handle, sizes: Mapping[str, int]) -> Handle:
+        """Gives an argument guarded buffers of its own, with these names and sizes in bytes."""
+        first, *more = sizes
+        self.staged[number] = Place(descriptor, first, (*more,))
+        self.scratch |= sizes
+        return descriptor
 
     def type_of(self, format: Format) -> int:
         if format.name not in CONSTANTS or self.version < _FIRST_RELEASE.get(format.name, (3, 0)):
@@ -131,10 +152,10 @@ class Builder:
         create, engine = f"{kind}_primitive_desc_create{suffix}", self._device.engine
         return self.new("primitive_desc", create, engine, *arguments, self.attributes)
 
-    def reorder_descriptor(self) -> Handle:
+    def reorder_descriptor(self, dst: Handle | None = None) -> Handle:
         """From `src` to `dst`."""
-        engine = self._device.engine
-        src, dst = (self.tensor(role, may_choose=False) for role in ("src", "dst"))
+        engine, src = self._device.engine, self.tensor("src", may_choose=False)
+        dst = dst or self.tensor("dst", may_choose=False)
         arguments = src, engine, dst, engine, self.attributes
         return self.new("primitive_desc", "reorder_primitive_desc_create", *arguments)
 
@@ -150,7 +171,7 @@ class Builder:
     def new(self, kind: str, create: str, *arguments: Any) -> Handle:
         return self._owner.enter_context(self.api.created(kind, create, *arguments))
 
-    def _exact(self, tensor: Tensor) -> Handle:
+    def exact(self, tensor: Tensor) -> Handle:
         if tensor.layout.blocks:
             return self._tagged(tensor.shape, tensor.format, tensor.tag)
         self.type_of(tensor.format)

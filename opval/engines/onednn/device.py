@@ -51,12 +51,16 @@ class Device:
         create = "memory_desc_create_with_string_tag"
         return self.api.created("memory_desc", create, *arguments, tag.encode())
 
-    def memory(self, descriptor: Handle, address: int | Handle) -> Owned:
+    def memory(self, descriptor: Handle, address: int | Handle, *more: int) -> Owned:
+        if more:
+            handles = (Handle * (1 + len(more)))(address, *more)
+            arguments = descriptor, self.engine, len(handles), handles
+            return self.api.created("memory", "memory_create_v2", *arguments)
         if isinstance(descriptor, HostScalar):
             return self.api.created("memory", "memory_create_host_scalar", descriptor, address)
         if self._is_opencl:  # its default is a cl_mem, which cannot start inside a guard zone
-            arguments = descriptor, self.engine, CONSTANTS["ocl_interop_usm"], address
-            return self.api.created("memory", "ocl_interop_memory_create", *arguments)
+            usm = descriptor, self.engine, CONSTANTS["ocl_interop_usm"], address
+            return self.api.created("memory", "ocl_interop_memory_create", *usm)
         return self.api.created("memory", "memory_create", descriptor, self.engine, address)
 
     @contextmanager

@@ -23,7 +23,7 @@ class Primitive:
         self._device, self._api, self._memory, self._owner = device, device.api, memory, owner
         self._build = build
         self._layouts: dict[str, Layout] = {}
-        self._scratch: dict[str, int] = {}
+        self._scratch = dict(build.scratch)
         self._steps: list[Step] = []
         self._forward_outputs: dict[int, Place] = {}
 
@@ -38,6 +38,7 @@ class Primitive:
     def _add_step(self, build: Builder, prefix: str) -> None:
         """A step with a `prefix` is not under test, and writes only to scratch memory."""
         places = {number: self._forward_outputs[number] for number in build.from_forward}
+        places |= build.staged
         unpacking = []
         for role, (number, given) in build.arguments.items():
             tensor = build.case.tensors[role]
@@ -95,6 +96,10 @@ class Primitive:
         return int(self._api.memory_desc_get_size(descriptor))
 
     def _run(self, buffers: Mapping[str, Buffer]) -> None:
+        for prepare in self._build.before:
+            prepare(buffers)
         with addresses(self._memory, buffers) as at:
             for step in self._steps:
                 step.run(at, buffers)
+        for collect in self._build.after:
+            collect(buffers)

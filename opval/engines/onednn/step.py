@@ -12,6 +12,7 @@ from opval.numerics.buffer import Buffer
 class Place(NamedTuple):
     descriptor: Handle
     name: str  # of its buffer
+    more: tuple[str, ...] = ()  # the other buffers of a sparse tensor
 
 
 class Step:
@@ -31,14 +32,17 @@ class Step:
         """To the end, given the address of each buffer on the device."""
         api = self._api
         # A scalar is copied when its object is made.
-        if self._memories and not any(type(p.descriptor) is HostScalar for p in self._places):
+        is_fixed = any(type(p.descriptor) is HostScalar or p.more for p in self._places)
+        if self._memories and not is_fixed:
             for memory, place in zip(self._memories, self._places, strict=True):
                 api.memory_set_data_handle(memory, at[place.name])
         else:
             self._destroy_memories()
-            for entry, (descriptor, name) in zip(self._table, self._places, strict=True):
+            for entry, (descriptor, name, more) in zip(self._table, self._places, strict=True):
                 address = buffers[name].address if type(descriptor) is HostScalar else at[name]
-                self._memories.append(self._device.memory(descriptor, address).handle)
+                self._memories.append(
+                    self._device.memory(descriptor, address, *map(at.__getitem__, more)).handle
+                )
                 entry.memory = self._memories[-1]
         api.primitive_execute(self._primitive, self._device.stream, len(self._table), self._table)
         api.stream_wait(self._device.stream)

@@ -1,10 +1,11 @@
 from opval.engines.onednn.api import Handle
 from opval.engines.onednn.builder import Builder
+from opval.engines.onednn.sparse import describe_sparse
 from opval.errors import Unsupported
 from opval.numerics.layout import ANY
 from opval.ops.matmul import Matmul
 
-KEYS = "bias bias_mask fpmath runtime"
+KEYS = "bias bias_mask fpmath runtime sparse"
 
 
 def describe(case: Matmul, build: Builder) -> Handle:
@@ -19,4 +20,10 @@ def describe(case: Matmul, build: Builder) -> Handle:
         axes = zip(zero.shape, zero.layout.strides, strict=True)
         if any(size > 1 and stride > 1 and stride % 2 for size, stride in axes):
             raise Unsupported("oneDNN needs each row of 4-bit values to start at a byte")
-    return build.primitive_descriptor("matmul", *map(build.tensor, ("src", "wei", "bias", "dst")))
+    tensors = [
+        describe_sparse(build, case.sparse)
+        if case.sparse and role == case.sparse.role
+        else build.tensor(role)
+        for role in ("src", "wei", "bias", "dst")
+    ]
+    return build.primitive_descriptor("matmul", *tensors)
