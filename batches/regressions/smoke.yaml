@@ -212,3 +212,15 @@ cases:
   - softmax shape=2x2x1 axis=1 isa=avx2 post_ops=add:f32:per_oc
   # onednn: softmax-post-op-per-channel
   - softmax shape=2x17x3x5 isa=avx2 post_ops=mul:f32:per_oc
+  # onednn: augru-gradient
+  - rnn shape=1x1x2 cell=augru dir=bwd isa=avx2
+  # onednn: augru-attention-of-first-rows
+  - rnn shape=2x65x8 cell=lbr_augru hidden=5 isa=avx512_core
+  # onednn: rnn-no-initial-state-gradient
+  - rnn shape=3x4x20 dir=bwd isa=avx2 states=final
+  # onednn: gru-16-bit-bias
+  - rnn shape=1x1x32 bias=bf16 cell=gru dir=fwd_train dtype=bf16 isa=avx512_core_bf16
+  # onednn: lstm-s8-clamped-at-zero
+  - rnn shape=1x2x16 cell=lstm dtype=s8 isa=avx512_core_vnni
+  # onednn: sparse-weights-sum-in-f16
+  - matmul shape=9x300:300x19 dtype=f16 isa=avx2 sparse=wei:csr:0.5

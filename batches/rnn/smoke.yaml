@@ -18,7 +18,7 @@ cases:
   - name: attention
     shape: 3x5x20
     cell: [augru, lbr_augru]
-    dir: [fwd, fwd_train]
+    dir: [fwd, bwd]
 
   - name: peephole and projection
     shape: 3x5x17

@@ -1575,3 +1575,76 @@ known_failures:
     implementation: "jit:*"
     fault: [mismatch, out_of_bounds]
     error: any
+
+  # ---- rnn
+
+  - name: augru-gradient
+    why: The backward pass of AUGRU is not the gradient of its forward pass.
+    example: rnn shape=1x1x2 cell=augru dir=bwd isa=avx2
+    evidence: >-
+      ref_postgemm_gru.cpp takes u where the forward pass took (1 - attention) u, and puts the slope
+      of logistic into the gradient of attention. benchdnn's reference has the same formulas.
+    since: 3.0.0
+    driver: rnn
+    where: {cell: "*augru", dir: bwd}
+    fault: mismatch
+    error: any
+
+  - name: augru-attention-of-first-rows
+    why: Where the batch is split into blocks, each block reads the attention of the first.
+    example: rnn shape=2x65x8 cell=lbr_augru hidden=5 isa=avx512_core
+    evidence: brgemm_cell_common.cpp passes augru_attention_ without the offset of the block.
+    since: 3.11.1
+    driver: rnn
+    where: {cell: "*augru"}
+    when: src.shape[1] >= 8
+    implementation: "brgemm:*"
+    fault: mismatch
+    error: any
+    partial: true
+
+  - name: rnn-no-initial-state-gradient
+    why: Without src_iter, the last layer's diff_wei_iter takes each state from one step too late.
+    example: rnn shape=3x4x20 dir=bwd states=final isa=avx2
+    evidence: In ref_rnn.cpp, the merged product reads dst_layer as if it began with the first state.
+    since: 3.0.0
+    driver: rnn
+    where: {cell: [vanilla, lstm], dir: bwd, direction: left2right, states: [final, none]}
+    implementation: ref
+    reason: "* of diff_wei_iter *"
+    fault: mismatch
+    error: any
+
+  - name: gru-16-bit-bias
+    why: A 16-bit bias of the first two gates is read with the steps of an f32 one.
+    example: rnn shape=1x1x32 bias=bf16 cell=gru dir=fwd_train dtype=bf16 isa=avx512_core_bf16
+    evidence: jit_uni_gru_cell_postgemm_1_fwd.hpp steps by vlen, where the second part has vlen_bias.
+    since: 3.0.0
+    driver: rnn
+    where: {cell: [gru, augru], bias: [bf16, f16]}
+    when: wei.shape[4] >= 16
+    fault: [mismatch, out_of_bounds]
+    error: any
+
+  - name: lstm-s8-clamped-at-zero
+    why: In s8, every negative state becomes 0.
+    example: rnn shape=1x2x16 cell=lstm dtype=s8 isa=avx512_core_vnni
+    evidence: q_d in jit_uni_rnn_common_postgemm.hpp clamps to the range of u8 for both types.
+    since: 3.0.0
+    driver: rnn
+    when: src.dtype == 's8'
+    fault: mismatch
+    error: any
+
+  # ---- sparse
+
+  - name: sparse-weights-sum-in-f16
+    why: With sparse weights, each partial sum is rounded to f16.
+    example: matmul shape=9x300:300x19 dtype=f16 sparse=wei:csr:0.5 isa=avx2
+    evidence: ref_sparse_matmul.cpp loads and stores dst for every term.
+    since: 3.11.1
+    driver: matmul
+    where: {dtype: f16, sparse: "wei:*"}
+    implementation: "ref:any"
+    fault: mismatch
+    error: any

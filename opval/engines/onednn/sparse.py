@@ -15,8 +15,8 @@ _INDEX = np.dtype(np.int32)
 
 def describe_sparse(build: Builder, sparse: Sparse) -> Handle:
     role, tensor, is_csr = sparse.role, build.case.tensors[sparse.role], sparse.encoding == "csr"
-    if build.version < (3, 8) or build.is_gpu:
-        raise Unsupported("opval uses oneDNN's sparse memory on a CPU, from release 3.8 on")
+    if build.is_gpu:
+        raise Unsupported("opval uses oneDNN's sparse memory only on a CPU")
     if tensor.format.bits < 8:
         raise Unsupported("oneDNN has no sparse 4-bit values")
     count, rows = sparse.stored(tensor.size), tensor.shape[0]
