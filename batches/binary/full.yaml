@@ -65,6 +65,33 @@ cases:
     scales: [none, src0+src1]
     inplace: [false, true]
 
+  - name: 8-bit results, where layouts differ
+    shape: ["2x3x8:2x3x8", "2x19x3:2x19x3"]
+    alg: [add, div]
+    dtype: ["f32:f32:s8", "s8:f32:s8", u8]
+    layout: ["abx:axb:abx", "abx:abx:axb", aBx8b]
+    post_ops: [none, "add:f32"]
+    isa: [none, avx2]
+
+  - name: operands beside axes of 1
+    shape: ["2x3x1:1x1x1", "2x3x1:2x3x1", "1x3x5:1x3x1", "2x3x5:2x3x5"]
+    alg: add
+    layout: [abc, acb, bac, cba]
+    post_ops: ["add:f32:1", "add:f32:per_oc", "add:f32:4"]
+
+  - name: six axes
+    shape: "2x1x3x2x1x2:2x1x3x2x1x2"
+    alg: sub
+    layout: ["abcdfe:abx:abx", "abx:abcdfe:abx", "axb:abx:axb"]
+
+  - name: tails on lower instruction sets
+    shape: "2x19x3:1x19x1"
+    alg: sub
+    dtype: [f32, "f32:f32:u8"]
+    layout: [abx, axb, aBx8b]
+    post_ops: [none, "mul:f32:per_oc", "lt:f32:per_oc"]
+    isa: [avx2, sse41]
+
   - name: threads
     shape: ["3x67x101:3x67x101", "3x67x101:1x67x1"]
     alg: sub

@@ -26,6 +26,13 @@ cases:
     dtype: s8
     layout: axb
 
+  - name: a fused relu beside gaps, and on lower instruction sets
+    shape: [3x5x2, 2x19x1]
+    flags: CHR
+    dir: [fwd_train, bwd]
+    layout: [abx+1, axb, aBx8b]
+    isa: [none, avx2, sse41]
+
   - name: long sums and threads
     shape: 5x9x31x33
     flags: CH

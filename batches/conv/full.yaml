@@ -71,6 +71,66 @@ cases:
     scales: [none, "src+wei:per_oc+dst"]
     zero_points: [none, src, dst, "src:per_oc+dst:per_oc"]
 
+  - name: strided 1x1 kernels
+    shape: ["2x4x8x8:8x4x1x1", "2x3x4x3:26x3x1x1", "1x19x5x6:3x19x1x1"]
+    stride: [2, 2x1]
+    dir: [fwd, bwd_data, bwd_weights]
+    layout: [any, "axb:any:axb"]
+    threads: [1, 3]
+    isa: [none, avx2]
+
+  - name: int8 on each kind of kernel
+    shape: ["2x3x6:26x3x1", "2x5x1:19x5x1", "1x9x4x5:7x9x3x3"]
+    stride: [1, 2]
+    dtype: ["s8:s8:f32", "u8:s8:u8"]
+    layout: ["axb:any:axb", "abx:any:abx"]
+    post_ops: [none, "add:f32:per_oc"]
+    isa: [none, avx512_core, avx2]
+
+  - name: depthwise tails on lower instruction sets
+    shape: ["1x5x3x4:5x1x1x1", "2x5x5x5:5x1x3x3"]
+    groups: 5
+    dir: fwd_train
+    layout: [any, "axb:any:axb"]
+    post_ops: [sum, "div:f32", "mul:f32:per_oc"]
+    isa: [none, avx2, sse41]
+
+  - name: gradients of a 16-bit bias
+    shape: ["2x5x3x4:5x1x1x1", "2x5x5x5:10x1x3x3"]
+    groups: 5
+    dir: bwd_weights
+    bias: bf16
+    dtype: [f32, bf16]
+    layout: any
+    isa: [none, avx2]
+
+  - name: windows that start in the padding
+    shape: ["1x3x3x2:4x3x2x1", "1x1x2x2:17x1x1x1"]
+    stride: [2x1, 3]
+    pad: [1x0, 1]
+    pad_end: [-1x0, 0x4]
+    bias: f32
+    dir: [fwd, bwd_data, bwd_weights]
+    layout: ["abx:any:abx", "axb:any:axb"]
+    isa: [none, avx2]
+
+  - name: permuted images
+    shape: ["1x4x3:4x2x1", "2x4x3:6x2x2"]
+    groups: 2
+    dir: [fwd, bwd_data, bwd_weights]
+    layout: ["abx:abx:bac", "bac:abx:abx"]
+
+  - name: permuted operands
+    shape: ["2x3x4:5x3x1", "2x3x6:19x3x3"]
+    layout: "axb:any:axb"
+    post_ops: ["add:f32:3:bca", "add:f32:full:abx", "add:f32:full:axb", "add:f32:5:cba"]
+
+  - name: one group with its own axis
+    shape: ["2x3x5x6:19x3x3x3", "2x16x5x6:16x16x1x1"]
+    group_axis: true
+    dir: [fwd, bwd_data, bwd_weights]
+    layout: [any, abx, "axb:any:axb"]
+
   - name: long sums and threads
     shape: ["1x600x4x4:5x600x3x3", "9x4x20x20:8x4x3x3"]
     bias: f32

@@ -71,6 +71,29 @@ cases:
     scales: [none, "src+wei:per_oc+dst"]
     zero_points: [none, src, dst, "src:per_oc+dst:per_oc"]
 
+  - name: int8 strides on each kind of kernel
+    shape: ["1x3x2x3:2x3x1x1", "1x3x2x3:17x3x2x3"]
+    stride: [2, 3x2]
+    pad: [0, 0x1]
+    pad_end: [0, 0x-1]
+    dtype: ["s8:s8:f32", "u8:s8:f32"]
+    layout: "axb:any:axb"
+    isa: [none, avx2, sse41]
+
+  - name: bias into gaps and padding
+    shape: "2x3x5x2:3x3x1x2"
+    bias: f32
+    layout: ["abx:abx:abx+1", "abx:abx:aBx4b", "abx:abx:aBx8b", "abx+1:abx:abx"]
+    post_ops: [none, relu]
+
+  - name: rows shorter than the stride
+    shape: ["1x3x1:2x3x5", "2x3x2:19x3x5"]
+    stride: [2, 3]
+    pad: 2
+    layout: "axb:any:axb"
+    post_ops: [none, "add:f32:per_oc"]
+    threads: [1, 3]
+
   - name: long sums and threads
     shape: ["1x600x4x4:5x600x3x3", "9x4x20x20:8x4x3x3"]
     bias: f32

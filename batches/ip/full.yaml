@@ -35,6 +35,18 @@ cases:
     layout: [abx, any]
     scales: [none, "src+wei:per_oc+dst"]
 
+  - name: one row or column on lower instruction sets
+    shape: ["1x9:1x9", "1x9:4x9", "5x1:4x1"]
+    dir: [fwd, bwd_data, bwd_weights]
+    layout: [ab, "ba:ab:ab", "ab:ba:ab"]
+    isa: [avx2, sse41]
+
+  - name: int8 images
+    shape: ["2x3x3:2x3x3", "1x17x2x2:19x17x2x2"]
+    dtype: ["s8:s8:f32", "u8:s8:u8"]
+    layout: [any, "axb:any:ab", "abx:any:ab"]
+    isa: [none, avx2]
+
   - name: long sums and threads
     shape: ["2x5000:17x5000", "900x9:20x9"]
     dir: [fwd, bwd_data, bwd_weights]

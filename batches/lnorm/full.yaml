@@ -31,6 +31,18 @@ cases:
     post_ops: [relu, "sum:0.5", "add:f32", "mul:f32:per_oc", "sub:f32:full", "max:s8:1",
       "lt:f32:full", "prelu:per_oc", "linear:2:1+sum+add:f32:per_oc+tanh"]
 
+  - name: operands beside permuted axes
+    shape: [2x3x17, 2x1x8]
+    layout: [bac, "abc:bac"]
+    post_ops: ["add:f32:per_oc", "add:f32:4", "add:f32:full"]
+
+  - name: padded blocks
+    shape: 2x3x17
+    flags: [CH, M]
+    dir: [fwd_train, bwd]
+    layout: [aBx8b, "aBx8b:abx"]
+    stat_layout: [abx, any]
+
   - name: long sums and threads
     shape: [2x20011, 301x40]
     flags: CH

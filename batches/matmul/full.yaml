@@ -104,6 +104,49 @@ cases:
     dtype: [f32, bf16, "u8:s8:s32"]
     threads: [1, 3, 8]
 
+  - name: shared weights, axes of 1 and threads
+    shape: ["13x1x3x4:1x1x4x16", "3x1x86x2:1x1x2x1", "1x5x9x4:1x1x4x19", "2x1x3x7x4:1x1x1x4x5"]
+    layout: [abx, "abx:abx:abx+1", "abx+1:abx:abx"]
+    threads: [1, 4]
+    isa: [none, avx2]
+
+  - name: heads inside a matrix
+    shape: ["1x3x5x4:1x3x4x3", "2x3x5x4:2x3x4x3", "2x3x1x4:2x3x4x18"]
+    layout: ["acbd:abx:abx", "abx:acbd:abx", "abx:cabd:abx", "abx:adbc:abx", "abx:abx:abdc"]
+    dtype: [f32, "u8:s8:s32"]
+
+  - name: one row or column, strided
+    shape: ["2x1x3:2x3x18", "2x5x1:2x1x2", "1x4x3:2x3x1"]
+    dtype: [f32, "s8:s8:f32"]
+    layout: ["abx:abx+1:abx", "abx:abx:abx+1", "abx:abx:acb", "acb:abx:abx"]
+    post_ops: [none, "add:f32:1", "add:f32:per_oc"]
+    isa: [none, avx2]
+
+  - name: permuted operands
+    shape: ["2x5x3:2x3x19", "2x1x3:1x3x2"]
+    dtype: [f32, "s8:s8:f32"]
+    post_ops: ["add:f32:full:acb", "add:f32:full:cba", "add:f32:per_oc:aBx8b",
+      "prelu:full+mul:s32+prelu:per_oc"]
+
+  - name: long sums into the old result
+    shape: ["1x1100:1100x18", "3x1100:1100x18", "1x2100:2100x65"]
+    layout: ["ab:ab:ab", "ab:ba:ab", "ab:any:ab"]
+    post_ops: [sum, "sum:0.5+relu"]
+    isa: [none, avx2]
+
+  - name: integer weights on each kind of kernel
+    shape: ["4x64:64x64", "1x64:64x6"]
+    dtype: ["f32:s8:f32", "f32:u4:f32"]
+    scales: [none, "wei:3", "src+wei:3:32x1"]
+    zero_points: [none, "wei:per_oc", "wei:full:u4:32x1"]
+    isa: [none, avx2]
+
+  - name: tails on lower instruction sets
+    shape: ["1x16:16x19", "6x17:17x83"]
+    dtype: [f32, "u8:s8:u8"]
+    post_ops: [none, "mul:f32:per_oc", "lt:f32:per_oc", "prelu:per_oc"]
+    isa: [avx512_core, avx2, sse41]
+
   - name: sparse
     shape: [9x300:300x19, 1x5000:5000x65]
     sparse: ["src:csr", "src:coo", "src:csr:1", "wei:csr:0.5", "wei:coo"]

@@ -53,6 +53,15 @@ cases:
     post_ops: [relu, "add:f32", "mul:f32:per_oc", "sub:f32:full", "max:s8:1", "lt:f32:per_oc",
       "prelu:per_oc", "linear:2:1+add:f32:per_oc+tanh"]
 
+  - name: 8-bit results on lower instruction sets
+    shape: [2x3x5x6, 2x19x5x6]
+    kernel: 2
+    alg: [max, avg_np]
+    dtype: [s8, "f32:u8"]
+    layout: axb
+    post_ops: [none, square, "add:f32:per_oc"]
+    isa: [none, avx2, sse41]
+
   - name: large windows and threads
     shape: 3x20x19x19
     kernel: [3, 19]

@@ -38,6 +38,21 @@ cases:
     layout: ["abx:axb", "abx:aBx16b"]
     threads: [3, 8]
 
+  - name: transposed tiles with attributes
+    shape: [1x8x8, 2x16x9]
+    dtype: [f32, "f32:s8", "f32:s32", s32]
+    layout: ["axb:abx", abx]
+    scales: [none, "dst:common:2"]
+    zero_points: [none, "dst:common:11"]
+    post_ops: [none, "sum:0.5"]
+    isa: [avx2, sse41]
+
+  - name: 4 bits beside axes of 1
+    shape: [4x6x2, 4x6x1]
+    dtype: ["f32:s4", "u4:f32"]
+    layout: [abx, "bac:abx"]
+    scales: [none, "src:common:2"]
+
   - name: weights with compensation
     shape: 19x21x3
     dtype: ["f32:s8", s8]

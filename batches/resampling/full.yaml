@@ -29,6 +29,13 @@ cases:
     post_ops: [relu, "sum:0.5", "add:f32", "mul:f32:per_oc", "sub:f32:full", "max:s8:1",
       "lt:f32:per_oc", "prelu:per_oc", "linear:2:1+sum+add:f32:per_oc+tanh"]
 
+  - name: operands on tails, and of one pixel
+    shape: ["1x17x5:1x17x1", "2x9x3:2x9x5"]
+    dtype: [f32, "f32:s8"]
+    layout: [abx, axb, aBx8b, aBx16b]
+    post_ops: ["add:f32:per_oc", "lt:u8:per_oc"]
+    isa: [none, avx2]
+
   - name: threads
     shape: "3x20x9x9:3x20x20x17"
     alg: [nearest, linear]
