@@ -49,13 +49,13 @@ cases:
   # onednn: conv-int8-1x1-over-read
   - conv shape=2x3x2:26x3x1 dtype=s8:s8:f32 isa=avx2 layout=axb:any:axb stride=2
   # onednn: conv-1x1-gradient-scratchpad
-  - conv shape=1x1x4x3:1x1x1x1 dir=bwd_weights isa=avx2 layout=abx:any:axb stride=2x1
+  - conv shape=2x4x8x8:8x4x1x1 dir=bwd_weights isa=avx2 layout=axb:any:axb stride=2
   # onednn: conv-division-sets-padding
   - conv shape=1x2x1x1:2x1x1x1 dir=fwd_train groups=2 isa=avx2 layout=any post_ops=div:f32
   # onednn: conv-only-padding-crash
   - conv shape=1x1x2:1x1x1 bias=f32 isa=avx2 layout=axb:any:axb pad=1 pad_end=4 stride=3
   # onednn: conv-gradient-top-padding
-  - conv shape=1x1x3x1:1x1x2x1 dir=bwd_weights isa=avx2 layout=abx:any:abx pad=1x0 pad_end=-1x0 stride=2x1
+  - conv shape=1x3x3x2:4x3x2x1 bias=f32 dir=bwd_weights isa=avx2 layout=axb:any:axb pad=1x0 pad_end=-1x0 stride=2x1
   # onednn: conv-post-op-layout
   - conv shape=2x1x2:2x1x1 isa=avx2 layout=axb:any:axb post_ops=add:f32:3:bca
   # onednn: conv-int8-post-op-one-pixel
@@ -73,9 +73,13 @@ cases:
   # onednn: conv-depthwise-tail-post-op
   - conv shape=1x19x7x9:19x1x3x3 dtype=u8:s8:f32 groups=19 isa=avx2 layout=any post_ops=add:f32:per_oc
   # onednn: deconv-s8-wide-stride
-  - deconv shape=1x1x2x1:1x1x1x1 dtype=s8:s8:f32 isa=avx2 layout=abx:any:abx stride=3x1
+  - deconv shape=1x3x2x3:2x3x1x1 dtype=s8:s8:f32 isa=avx2 layout=axb:any:axb stride=3x2
+  # onednn: deconv-u8-wide-stride
+  - deconv shape=1x3x2x3:2x3x1x1 dtype=u8:s8:f32 isa=avx2 layout=axb:any:axb stride=2
+  # onednn: deconv-int8-uneven-width
+  - deconv shape=1x3x2x3:5x3x1x4 dtype=s8:s8:f32 isa=avx512_core layout=axb:any:axb pad=0x1 pad_end=0 stride=1x2
   # onednn: deconv-int8-extra-columns
-  - deconv shape=1x1x3:1x1x3 dtype=s8:s8:f32 isa=avx2 layout=abx:any:abx pad=1 pad_end=-1 stride=2
+  - deconv shape=1x3x2x3:17x3x2x3 dtype=u8:s8:f32 isa=avx2 layout=axb:any:axb pad=0x1 pad_end=0x-1 stride=2
   # onednn: deconv-gaps-scratchpad
   - deconv shape=2x1x5x1:2x1x1x2 bias=f32 isa=avx2 layout=abx:abx:abx+1
   # onednn: deconv-bias-sets-padding
@@ -139,7 +143,7 @@ cases:
   # onednn: lnorm-post-op-offset
   - lnorm shape=2x2x1 isa=avx2 layout=bac post_ops=add:f32:per_oc
   # onednn: lnorm-padding-unset
-  - lnorm shape=1x1x1 dir=fwd_train flags=M isa=avx2 layout=aBx8b:abx stat_layout=any
+  - lnorm shape=2x3x17 dir=fwd_train flags=CH isa=avx2 layout=aBx8b
   # onednn: lrn-even-window
   - lrn shape=1x16x2x2 alg=within isa=avx2 layout=axb size=2
   # onednn: lrn-window-of-one-crash
@@ -206,6 +210,8 @@ cases:
   - softmax shape=1 isa=avx2 layout=68
   # onednn: softmax-u8-blocks
   - softmax shape=1x9x1 axis=1 dtype=u8 isa=avx2 layout=aBx8b
+  # onednn: softmax-8-bit-blocks-not-assembled
+  - softmax shape=3x21x2 axis=1 dtype=f32:u8 isa=avx512_core layout=aBx16b
   # onednn: softmax-gradient-layout
   - softmax shape=2x2 dir=bwd_data isa=avx2 layout=ba:abx
   # onednn: softmax-post-op-offset
@@ -220,6 +226,10 @@ cases:
   - rnn shape=3x4x20 dir=bwd isa=avx2 states=final
   # onednn: gru-16-bit-bias
   - rnn shape=1x1x32 bias=bf16 cell=gru dir=fwd_train dtype=bf16 isa=avx512_core_bf16
+  # onednn: gru-second-product-stride
+  - rnn shape=2x65x8 cell=gru dtype=bf16 hidden=5 isa=avx512_core_bf16
+  # onednn: lstm-wide-projection-gradient
+  - rnn shape=1x3x16 cell=lstm dir=bwd hidden=16 isa=avx2 projection=65
   # onednn: lstm-s8-clamped-at-zero
   - rnn shape=1x2x16 cell=lstm dtype=s8 isa=avx512_core_vnni
   # onednn: sparse-weights-sum-in-f16

@@ -446,9 +446,9 @@ known_failures:
 
   - name: conv-1x1-gradient-scratchpad
     why: With a stride and few channels, last, the gradient of the weights overruns the scratchpad.
-    example: conv shape=1x1x4x3:1x1x1x1 dir=bwd_weights layout=abx:any:axb stride=2x1 isa=avx2
+    example: conv shape=2x4x8x8:8x4x1x1 dir=bwd_weights layout=axb:any:axb stride=2 isa=avx2
     evidence: benchdnn 3.12.1 fails too.
-    since: 3.11.1
+    since: 3.0.0
     driver: [conv, deconv]
     where: {dir: bwd_weights}
     when: >-
@@ -490,17 +490,17 @@ known_failures:
       (case.bias != 'none' or case.post_ops != 'none' or case.scales != 'none') and not any( 0 <= at
       * case.stride[-1] + tap * case.dilation[-1] - case.pad[-1] < src.shape[-1] for at in
       range(dst.shape[-1]) for tap in range(wei.shape[-1]))
-    implementation: "brg_conv_fwd:*"
+    implementation: "*brg_conv_fwd:*"
     fault: crash
     reason: "*SIGSEGV*"
 
   - name: conv-gradient-top-padding
     why: If every window starts in the padding above the image, the weights' gradient is wrong.
     example: >-
-      conv shape=1x1x3x1:1x1x2x1 dir=bwd_weights layout=abx:any:abx pad=1x0 pad_end=-1x0 stride=2x1
-      isa=avx2
+      conv shape=1x3x3x2:4x3x2x1 dir=bwd_weights layout=axb:any:axb pad=1x0 pad_end=-1x0 stride=2x1
+      bias=f32 isa=avx2
     evidence: A C program shows it.
-    since: 3.11.1
+    since: 3.0.0
     driver: conv
     where: {dir: bwd_weights}
     when: (diff_dst.shape[-2] - 1) * case.stride[-2] < case.pad[-2]
@@ -529,7 +529,7 @@ known_failures:
     when: >-
       any(p.axes == 'b' for p in operands) and dst.tag != 'any' and dst.strides[1] == dst.strides[2]
       == 1
-    implementation: "jit_uni_int8*"
+    implementation: ["jit_uni_int8*", "jit_int8*"]
     fault: mismatch
     error: any
 
@@ -621,23 +621,50 @@ known_failures:
 
   - name: deconv-s8-wide-stride
     why: Where no input reaches two rows in turn, as with a wide stride, one is not zero.
-    example: deconv shape=1x1x2x1:1x1x1x1 dtype=s8:s8:f32 layout=abx:any:abx stride=3x1 isa=avx2
+    example: deconv shape=1x3x2x3:2x3x1x1 dtype=s8:s8:f32 layout=axb:any:axb stride=3x2 isa=avx2
     evidence: benchdnn 3.12.1 fails too.
-    since: 3.11.1
+    since: 3.0.0
     driver: deconv
     when: >-
       src.dtype == 's8' and any(min(case.stride[at], dst.shape[at]) > wei.shape[at] + 1 or
       case.pad_end != 'none' and case.pad_end[at] < -1 for at in range(-len(case.stride), -1))
-    implementation: "jit_uni_int8:*"
+    implementation: ["jit_uni_int8:*", "jit_deconvolution:*"]
     fault: [mismatch, out_of_bounds]
+    error: any
+
+  - name: deconv-u8-wide-stride
+    why: For a row that no input reaches, the loop over the kernel's rows runs once all the same.
+    example: deconv shape=1x3x2x3:2x3x1x1 dtype=u8:s8:f32 layout=axb:any:axb stride=2 isa=avx2
+    evidence: oneDNN commit 9b877a2aa7 fixes it.
+    since: 3.0.0
+    fixed: 3.1.0
+    driver: deconv
+    when: >-
+      src.dtype == 'u8' and any(case.stride[at] > wei.shape[at] for at in range(-len(case.stride), -1))
+    implementation: ["jit_uni_int8:*", "jit_deconvolution:*"]
+    fault: [mismatch, out_of_bounds, crash]
+    error: any
+
+  - name: deconv-int8-uneven-width
+    why: If the stride does not divide the width of dst, the compensation is wrong or never set.
+    example: >-
+      deconv shape=1x3x2x3:5x3x1x4 dtype=s8:s8:f32 layout=axb:any:axb pad=0x1 pad_end=0 stride=1x2
+      isa=avx512_core
+    evidence: benchdnn fails on 3.13.4.
+    since: 3.13.4
+    driver: deconv
+    when: (src.dtype == 's8' or 'src' in case.zero_points) and dst.shape[-1] % case.stride[-1]
+    implementation: "brg_deconv:*+brgconv_strided:*"
+    fault: mismatch
     error: any
 
   - name: deconv-int8-extra-columns
     why: With a stride, padding at the left and extra columns at the right, one column is wrong.
     example: >-
-      deconv shape=1x1x3:1x1x3 dtype=s8:s8:f32 layout=abx:any:abx pad=1 pad_end=-1 stride=2 isa=avx2
+      deconv shape=1x3x2x3:17x3x2x3 dtype=u8:s8:f32 layout=axb:any:axb pad=0x1 pad_end=0x-1 stride=2
+      isa=avx2
     evidence: benchdnn 3.12.1 fails too.
-    since: 3.11.1
+    since: 3.0.0
     driver: deconv
     where: {pad_end: ["-?", "*x-?"]}
     when: case.pad[-1] % case.stride[-1] and dst.shape[-1] > 4
@@ -645,8 +672,7 @@ known_failures:
     fault: [mismatch, out_of_bounds]
     error: any
     forms:
-      - since: 3.0.0
-        when: case.pad[-1] % case.stride[-1]
+      - when: case.pad[-1] % case.stride[-1]
         implementation: "jit_uni_int8:sse41"
 
   - name: deconv-gaps-scratchpad
@@ -796,7 +822,7 @@ known_failures:
     since: 3.0.0
     driver: matmul
     when: any(not p.row_major and (p.op != 'prelu' or p.size < dst.size) for p in operands)
-    implementation: ["brg_matmul:*", "gemm:jit*"]
+    implementation: ["brg_matmul:*", "brg:*", "gemm:jit*"]
     fault: mismatch
     error: any
 
@@ -807,7 +833,7 @@ known_failures:
     since: 3.0.0
     driver: matmul
     when: any(p.size > 1 for p in operands) and len(dst.shape) > 2 and not dst.plain
-    implementation: ["brg_matmul:*", "gemm:jit*"]
+    implementation: ["brg_matmul:*", "brg:*", "gemm:jit*"]
     fault: [crash, mismatch, out_of_bounds]
     error: any
     forms:
@@ -824,7 +850,7 @@ known_failures:
     driver: matmul
     when: >-
       len(dst.shape) == 4 and dst.shape[0] > 1 and dst.shape[1] == 1 and wei.shape[0] == 1 and
-      dst.shape[2] >= 8
+      dst.shape[2] > 1 and dst.shape[0] * dst.shape[2] >= 16
     implementation: "brg_matmul:*"
     fault: [unwritten, mismatch, out_of_bounds, crash]
     error: any
@@ -1066,9 +1092,9 @@ known_failures:
 
   - name: lnorm-padding-unset
     why: The padding of a blocked output is not set to zero.
-    example: lnorm shape=1x1x1 dir=fwd_train flags=M layout=aBx8b:abx stat_layout=any isa=avx2
+    example: lnorm shape=2x3x17 dir=fwd_train flags=CH layout=aBx8b isa=avx2
     evidence: benchdnn 3.12.1 fails too.
-    since: 3.11.1
+    since: 3.0.0
     driver: lnorm
     when: (src if dst.tag == 'any' else dst).padded
     implementation: "ref:any"
@@ -1264,7 +1290,7 @@ known_failures:
     evidence: A C program shows it.
     since: 3.0.0
     fixed: 3.2.0
-    driver: cast
+    driver: [cast, reorder]
     where: {dtype: "f32:s32"}
     implementation: "jit:uni"
     fill: edge
@@ -1486,10 +1512,12 @@ known_failures:
     fault: [mismatch, out_of_bounds]
     error: any
     forms:
-      - when: >-
+      - when: &in_any_blocks >-
           src.blocks and dst.shape[1] > 4 and dst.dtype in ('s8', 'u8') and any(p.axes == 'b' for p
           in operands)
         implementation: ["jit:sse41", "jit:avx"]
+      # For 8 bits, the kernel of this name had half vectors.
+      - {fixed: 3.11.1, when: *in_any_blocks, implementation: "jit:avx2"}
 
   # ---- softmax
 
@@ -1527,6 +1555,19 @@ known_failures:
     implementation: "jit:*"
     fault: mismatch
     error: any
+
+  - name: softmax-8-bit-blocks-not-assembled
+    why: With AVX-512, an 8-bit dst along partly filled blocks gets no valid code; 3.0 sets the padding.
+    example: softmax shape=3x21x2 axis=1 dtype=f32:u8 layout=aBx16b isa=avx512_core
+    evidence: benchdnn 3.12.1 fails too.
+    since: 3.1.0
+    driver: softmax
+    when: dst.dtype in ('s8', 'u8') and src.padded and case.axis == 1
+    isa: *avx512
+    fault: error
+    reason: "*create returned runtime_error"
+    forms:
+      - {versions: 3.0.0, fault: mismatch, reason: "*padding not zero", error: 0}
 
   - name: softmax-gradient-layout
     why: The backward pass writes diff_src as if it were laid out like diff_dst.
@@ -1602,6 +1643,8 @@ known_failures:
     fault: mismatch
     error: any
     partial: true
+    forms:
+      - {since: 3.0.0, where: {cell: augru}}
 
   - name: rnn-no-initial-state-gradient
     why: Without src_iter, the last layer's diff_wei_iter takes each state from one step too late.
@@ -1623,6 +1666,31 @@ known_failures:
     driver: rnn
     where: {cell: [gru, augru], bias: [bf16, f16]}
     when: wei.shape[4] >= 16
+    fault: [mismatch, out_of_bounds]
+    error: any
+
+  - name: gru-second-product-stride
+    why: After the first block of the batch, the second product reads its rows with a wrong stride.
+    example: rnn shape=2x65x8 cell=gru dtype=bf16 hidden=5 isa=avx512_core_bf16
+    evidence: oneDNN commit ad35e0742d fixes it.
+    since: 3.0.0
+    fixed: 3.1.0
+    driver: rnn
+    where: {cell: [gru, augru]}
+    when: src.shape[1] >= 8
+    implementation: "brgemm:*"
+    fault: [mismatch, out_of_bounds]
+    error: any
+
+  - name: lstm-wide-projection-gradient
+    why: With a projection wider than the four gates together, the gradients are wrong.
+    example: rnn shape=1x3x16 cell=lstm dir=bwd hidden=16 projection=65 isa=avx2
+    evidence: benchdnn fails on 3.2.
+    since: 3.1.0
+    fixed: 3.11.1
+    driver: rnn
+    where: {dir: bwd}
+    when: case.projection > 4 * wei.shape[4]
     fault: [mismatch, out_of_bounds]
     error: any
 
