@@ -87,6 +87,7 @@ class Task:
     condition: Condition = Condition()
     impl: str = ""  # with `--impl=all`, the name of the one implementation that it runs
     after: tuple[str, ...] = ()  # cases or tests to run just before it, in the same fresh worker
+    assumption: str = ""  # for `explain`, the other arithmetic by which to judge it
 
     @property
     def label(self) -> str:

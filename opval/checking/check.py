@@ -32,6 +32,7 @@ from opval.reference.common.given import Given
 from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, draw_inputs
 from opval.registry import op_tests, references
 from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Task
+lazy from opval.checking.assumptions import Assumed, assumptions
 lazy from opval.checking.snapshot import Snapshot
 
 _PLACEMENTS = {
@@ -146,12 +147,9 @@ class Checker:
             stage = Stage(self.arena, case, kernel)
             for fill in filter(chosen.__contains__, fills):
                 try:
-                    attempt = _Attempt(
-                        self, kernel, stage, Trial(case, fill, self.seed, arithmetic)
+                    self._check_fill(
+                        kernel, stage, Trial(case, fill, self.seed, arithmetic), result
                     )
-                    if failures := attempt.verdict(result):
-                        result.failures += failures
-                        attempt.dump(result.task.text, failures[0])
                 except Exception as error:
                     result.failures.append(_as_failure(error, fill))
                 if case.has_own_data and result.failures:
@@ -161,6 +159,20 @@ class Checker:
                     break
             with self.watch(None, kernel.implementation):
                 prepared.close()
+
+    def _check_fill(self, kernel: Kernel, stage: Stage, trial: Trial[Any], result: Result) -> None:
+        reference, trials = reference_of(trial.case), [trial]
+        if result.task.assumption:
+            assumption = assumptions(trial.case)[result.task.assumption]
+            reference, trials = Assumed(reference, assumption), [*assumption.trials(trial)]
+        # Only a driver's own reference gives what other cases can use.
+        is_shared = not (trial.case.has_files or trial.case.is_empty or result.task.assumption)
+        for each in trials:
+            attempt = _Attempt(self, kernel, stage, each, reference, is_shared)
+            if failures := attempt.verdict(result):
+                result.failures += failures
+                attempt.dump(result.task.text, failures[0])
+                return
 
     def _fills_of(self, case: Case) -> Collection[Fill]:
         if case.fill and case.fill not in self.fills:
@@ -187,6 +199,8 @@ class _Attempt:
     kernel: Kernel
     stage: Stage
     trial: Trial[Any]
+    reference: Reference
+    is_shared: bool
     snapshot: Snapshot | None = None
 
     def dump(self, text: str, failure: Failure) -> None:
@@ -206,8 +220,7 @@ class _Attempt:
         return failures
 
     def _judge(self) -> tuple[dict[str, Tally], list[Failure]]:
-        trial, case = self.trial, self.trial.case
-        reference = reference_of(case)
+        trial, case, reference = self.trial, self.trial.case, self.reference
         self.stage.inputs = {}  # a large case has no room for two fills' data
         inputs, expectations = self._answers(reference)
         outputs, finding = self._run(inputs, _POISONS[trial.fill])
@@ -237,7 +250,7 @@ class _Attempt:
         """A small case's are kept, for those that differ from it only in layout or threads."""
         trial, case = self.trial, self.trial.case
         size = 32 * case.working_elements
-        is_kept = size <= _SHARED_BYTES // 8 and not (case.has_files or case.is_empty)
+        is_kept = size <= _SHARED_BYTES // 8 and self.is_shared
 
         def work_out() -> _Answers:
             inputs = draw_inputs(reference, trial)

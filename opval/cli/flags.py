@@ -25,6 +25,13 @@ fail_on_option = click.option(
     help="The failures that set the exit status: broken, wrong, inexact, special (all).",
 )
 
+known_failures_option = click.option(
+    "--known-failures",
+    multiple=True,
+    metavar="FILE|builtin|''",
+    help="Lists that add up, in place of the engine's own unless one is `builtin`.",
+)
+
 # Named as the fields of Policy.
 policy_options = stacked(
     fail_on_option,
@@ -35,12 +42,7 @@ policy_options = stacked(
         metavar="GLOB",
         help="Fail skipped cases with such a text, group, entry name or reason.",
     ),
-    click.option(
-        "--known-failures",
-        multiple=True,
-        metavar="FILE|builtin|''",
-        help="Lists that add up, in place of the engine's own unless one is `builtin`.",
-    ),
+    known_failures_option,
     click.option(
         "--write-known-failures",
         "baseline",

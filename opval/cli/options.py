@@ -95,22 +95,14 @@ plugin_option = click.option(
 )
 
 # Named as the fields of Settings.
-settings_options = stacked(
+checking_options = stacked(
     click.option(
         "--engine",
         envvar="OPVAL_ENGINE",
         metavar="NAME",
         help="What to test: cpu (NumPy, the default) or one of `opval engines`. $OPVAL_ENGINE too.",
     ),
-    library_option,
     click.option("--device", default="", metavar="N", help="The engine's device."),
-    click.option(
-        "--jobs",
-        "-j",
-        type=click.IntRange(0, 1024),
-        metavar="N",
-        help="Worker processes; by default one a core. 0 runs in this process.",
-    ),
     click.option(
         "--threads",
         "thread_counts",
@@ -172,13 +164,24 @@ settings_options = stacked(
         metavar="DIR",
         help="Where a batch's input and golden files are, if not beside it.",
     ),
+    plugin_option,
+)
+settings_options = stacked(
+    checking_options,
+    library_option,
+    click.option(
+        "--jobs",
+        "-j",
+        type=click.IntRange(0, 1024),
+        metavar="N",
+        help="Worker processes; by default one a core. 0 runs in this process.",
+    ),
     click.option(
         "--dump",
         default="",
         metavar="DIR",
         help="Save the first failing cases' tensors, with a batch that replays them.",
     ),
-    plugin_option,
 )
 
 # Named as the fields of Selection.

@@ -65,7 +65,7 @@ def read_request(context: click.Context) -> Request:
     flags["batches"] = [*(flags["batches"] or []), *(flags["benchdnn"] or [])]
     selection = gather(Selection, flags)
     if not flags["engine"] and not flags["list_only"]:
-        _refuse_what_means_onednn(selection)
+        refuse_what_means_onednn(selection)
         if flags["benchdnn"]:
             note = "no --engine is named, so this checks NumPy; --engine=onednn checks oneDNN"
             print(f"opval: {note}", file=sys.stderr)
@@ -76,7 +76,7 @@ def read_request(context: click.Context) -> Request:
     return Request(gather(Settings, flags), gather(Policy, flags), selection, shard, earlier)
 
 
-def _refuse_what_means_onednn(selection: Selection) -> None:
+def refuse_what_means_onednn(selection: Selection) -> None:
     """Whoever comes from onednn-test or benchdnn would take NumPy's verdict for oneDNN's."""
     if selection.gtests or selection.has_benchdnn_syntax:
         what = "--gtests" if selection.gtests else "a benchdnn file or line"

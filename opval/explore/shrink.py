@@ -30,7 +30,7 @@ def symptom(result: Result) -> Symptom | None:
         return None
     # What it says of the fault and the tensor, without where, how far and how many.
     wording = re.sub(
-        r", in .*|are wrong or |^.*wrote .* (of|before) | \(.*|[0-9]+", "", failure.reason
+        r", (in|from) .*|are wrong or |^.*wrote .* (of|before) | \(.*|[0-9]+", "", failure.reason
     )
     driver = result.task.driver
     return Symptom(driver, result.implementation, failure.fault, wording, failure.fill is Fill.EDGE)

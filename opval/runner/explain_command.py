@@ -18,6 +18,7 @@ def explain_command(result: Result) -> str:
     if not result.task.driver or is_forbidden_skip(result):
         return ""
     flags = [word for word in words[start + 1 :] if not word.startswith(_SELECTING)]
+    flags += [f"--after={text}" for text in result.rerun.after]
     variables, options = (map(_quoted, part) for part in (words[:start], flags))
     return " ".join([*variables, "opval", "explain", *options, shlex.quote(result.task.text)])
 

@@ -58,6 +58,11 @@ class Outcome:
             return 1
         return 0 if self.has_checked_library or self.is_empty_shard else 5
 
+    def add_replay(self, result: Result) -> None:
+        if failure := result.failure:
+            command = self.settings.replay_command(self.info, result.task, failure.after)
+            result.replay = command + self.policy.replay_flags
+
     def count(self, group: Group, result: Result) -> None:
         group.counts[result.status] += 1
         self.has_checked_library = self.has_checked_library or result.has_checked_library

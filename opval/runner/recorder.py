@@ -47,9 +47,7 @@ class Recorder:
         self.known.mark(result)
         if result.skip_reason and not result.failures:
             outcome.policy.forbid_skip(group, result)
-        if failure := result.failure:
-            command = outcome.settings.replay_command(outcome.info, result.task, failure.after)
-            result.replay = command + outcome.policy.replay_flags
+        outcome.add_replay(result)
         outcome.count(group, result)
         for report in self.reports:
             report.add(group, result)

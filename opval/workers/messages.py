@@ -36,12 +36,12 @@ _RESULT_FIELDS = attrgetter(*[field.name for field in fields(Result)][1:])
 
 def pack_job(job: Job) -> tuple[Any, ...]:
     task = job.task
-    return task.text, task.driver, task.program, task.impl, job.fills
+    return task.text, task.driver, task.program, task.impl, task.assumption, job.fills
 
 
 def unpack_job(packed: tuple[Any, ...]) -> tuple[Task, tuple[Fill, ...]]:
-    text, driver, program, impl, fills = packed
-    return Task(text, driver, program=program, impl=impl), fills
+    text, driver, program, impl, assumption, fills = packed
+    return Task(text, driver, program=program, impl=impl, assumption=assumption), fills
 
 
 def pack_result(result: Result, modules: list[str]) -> tuple[Any, ...]:

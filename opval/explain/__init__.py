@@ -1,0 +1,1 @@
+"""Finding out why one case fails, by running variations of it."""
