@@ -211,7 +211,7 @@ cases:
   # onednn: softmax-u8-blocks
   - softmax shape=1x9x1 axis=1 dtype=u8 isa=avx2 layout=aBx8b
   # onednn: softmax-8-bit-blocks-not-assembled
-  - softmax shape=3x21x2 axis=1 dtype=f32:u8 isa=avx512_core layout=aBx16b
+  - softmax shape=1x5x2 axis=1 dtype=f32:u8 isa=avx512_core layout=aBx16b
   # onednn: softmax-gradient-layout
   - softmax shape=2x2 dir=bwd_data isa=avx2 layout=ba:abx
   # onednn: softmax-post-op-offset

@@ -1558,7 +1558,7 @@ known_failures:
 
   - name: softmax-8-bit-blocks-not-assembled
     why: With AVX-512, an 8-bit dst along partly filled blocks gets no valid code; 3.0 sets the padding.
-    example: softmax shape=3x21x2 axis=1 dtype=f32:u8 layout=aBx16b isa=avx512_core
+    example: softmax shape=1x5x2 axis=1 dtype=f32:u8 layout=aBx16b isa=avx512_core
     evidence: benchdnn 3.12.1 fails too.
     since: 3.1.0
     driver: softmax
