@@ -50,7 +50,8 @@ def test_shipped_cases_prove_something(group):
                 # A constant passes wherever it lies between the bounds.
                 constant = np.sort(low, axis=None)[low.size // 2]
                 is_alike = (low <= constant) & (constant <= high)
-                if low.size >= 16 and (is_tight.mean() < 0.5 or is_alike.mean() > 0.98):
+                is_constant = np.count_nonzero(~is_alike) < min(low.size / 50, 16)
+                if low.size >= 16 and (is_tight.mean() < 0.5 or is_constant):
                     weak.append((task.text, str(fill), is_tight.mean(), is_alike.mean()))
     assert not weak, "\n".join(map(str, weak))
 

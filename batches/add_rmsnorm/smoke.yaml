@@ -12,5 +12,7 @@ cases:
     layout: [abx, abx+8]
 
   - name: long rows
-    shape: 3x65539
-    dtype: [f32, f16]
+    shape: 2x70001
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 rows
+    shape: 65539x2

@@ -42,3 +42,14 @@ cases:
     shape: 3x19x23:1x19x1
     alg: sub
     inplace: true
+  - name: saturation
+    shape: 7x45:7x45
+    alg: [add, sub, mul, max]
+    dtype: [u8, s32]
+  - name: over 2^16 rows or columns
+    shape: [65539x1:65539x1, 2x65539:1x65539]
+    alg: [add, mul]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 elements
+    shape: 257x257:257x257
+    alg: [sub, div, max, min, ge, eq]

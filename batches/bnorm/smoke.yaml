@@ -25,3 +25,25 @@ cases:
     flags: GCH
     dtype: [f16, s8]
     layout: axb
+  - name: eps, and hard statistics
+    shape: 3x19x2x3
+    dir: [fwd, fwd_train, bwd]
+    flags: [none, CH]
+    dtype: [f32, f16, bf16]
+    eps: [1e-5, 1e-12, 0.01]
+  - name: counts that 16-bit floats round
+    shape: [7x7x293, 2x4099x3]
+    dir: [fwd, bwd]
+    flags: [none, CH]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 elements to a statistic
+    shape: 1x2x70001
+    flags: [none, CH]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 rows
+    shape: 65539x2
+    flags: [none, CH]
+  - name: long gradients
+    shape: 1x2x70001
+    dir: bwd
+    flags: CH

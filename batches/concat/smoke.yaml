@@ -9,3 +9,6 @@ cases:
     shape: 4x7x9:4x7x9:4x7x9
     axis: [0, 2]
     scales: [none, src0+src2]
+  - name: many sources, and long ones
+    shape: ["2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1", "1x300:1x65539:1x7"]
+    dtype: [f32, f16, s32]

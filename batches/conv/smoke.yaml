@@ -90,3 +90,38 @@ cases:
     layout: any
     dilation: [1, 2]
     pad: 1
+  - name: plain tensors
+    shape: 2x7x5x6:9x7x3x3
+    dtype: [f32, f16, bf16]
+    bias: [none, f32]
+    post_ops: [none, "relu:3", "relu:-0.5"]
+  - name: plain tensors of bytes
+    shape: 2x7x5x6:9x7x3x3
+    dtype: [s8, "u8:s8:u8", "u8:s8:f32"]
+    scales: [none, src+wei:per_oc+dst]
+    zero_points: [none, src]
+  - name: long sums, past 2^24 in integers
+    shape: 2x457x3x4:7x457x3x3
+    dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
+  - name: over 2^16 terms, rows or columns
+    shape: [1x23339x3:2x23339x3, 65539x1x1:1x1x1, 1x1x65541:1x1x3]
+  - name: over 2^8 biases
+    shape: 1x3x4:263x3x2
+    dtype: [f32, f16, bf16]
+    bias: f32
+  - name: axes that differ
+    shape: 1x4x9x11:6x4x3x2
+    dir: [fwd, bwd_data, bwd_weights]
+    stride: [1, 1x2]
+    dilation: [1, 2x3]
+    pad: 2x1
+    pad_end: [none, 1x0]
+  - name: a zero point over padding
+    shape: 2x7x5x6:9x7x3x3
+    dtype: ["u8:s8:f32", "u8:s8:s32"]
+    pad: 1
+    zero_points: src
+  - name: over 2^16 gradients
+    shape: 2x1x35003:2x1x3
+    dir: bwd_weights
+    bias: f32

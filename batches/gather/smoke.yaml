@@ -11,3 +11,6 @@ cases:
     index_dtype: [s32, s64]
     layout: [abx, ba]
     dir: [fwd, bwd_data]
+  - name: the first axis
+    shape: ["65539x1:65539x1", "3x1031:2x1031"]
+    dtype: [f32, bf16]

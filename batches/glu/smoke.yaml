@@ -17,3 +17,7 @@ cases:
     alg: "swish:1.702"
     packed: [false, true]
     layout: [abx, abx+8]
+  - name: over 2^16 rows or columns
+    shape: [1x65539, 65539x1]
+    dtype: [f32, f16, bf16]
+    packed: [false, true]

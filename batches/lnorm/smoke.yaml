@@ -29,3 +29,29 @@ cases:
     shape: 8x45
     inplace: true
     post_ops: sum
+  - name: eps, and hard statistics
+    shape: 19x21
+    dir: [fwd, fwd_train, bwd]
+    flags: [none, CH, CM]
+    dtype: [f32, f16, bf16]
+    eps: [1e-5, 1e-12, 0.01]
+  - name: counts that 16-bit floats round
+    shape: 7x2051
+    dir: [fwd, bwd]
+    flags: [none, CH, CM]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 elements to a statistic
+    shape: 2x70001
+    flags: [none, CH, CM]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 rows
+    shape: 65539x2
+    flags: [none, CH, CM]
+  - name: long gradients
+    shape: [1x70001, 4099x5]
+    dir: bwd
+    flags: CH
+  - name: rows of one element, whose gradients are 0
+    shape: 4096x1
+    dir: bwd
+    flags: CH

@@ -14,3 +14,14 @@ cases:
     beta: 1.5
     k: 0.5
     dir: [fwd_train, bwd_data]
+  - name: forward parameters
+    shape: 2x11x5x5
+    alg: [across, within]
+    dtype: [f32, f16, bf16]
+    size: 3
+    alpha: 0.5
+    beta: 0.5
+    k: 2
+  - name: many channels, and over 2^16 elements
+    shape: [2x263x3x3, 1x7x9371]
+    dtype: [f32, f16, bf16]

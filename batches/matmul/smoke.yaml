@@ -69,3 +69,27 @@ cases:
     dtype: "u8:s8:f32"
     scales: src:host+dst:host
     zero_points: src:host
+  - name: plain tensors
+    shape: 21x35:35x19
+    dtype: [f32, f16, bf16]
+    bias: [none, f32]
+    post_ops: [none, "relu:3", "relu:-0.5"]
+  - name: plain tensors of bytes
+    shape: 21x35:35x19
+    dtype: [s8, "u8:s8:u8", "u8:s8:f32"]
+    scales: [none, src+wei:per_oc+dst]
+    zero_points: [none, src]
+  - name: long sums, past 2^24 in integers
+    shape: 5x4099:4099x7
+    dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
+  - name: over 2^16 terms, rows or columns
+    shape: [1x70001:70001x2, 65539x1:1x1, 65539x1x1:65539x1x1, 1x1:1x65539]
+  - name: over 2^8 biases
+    shape: 3x5:5x263
+    dtype: [f32, f16, bf16]
+    bias: f32
+  - name: batches that both broadcast
+    shape: 1x3x5x9:2x1x9x7
+  - name: long sums of 16-bit floats
+    shape: 1x70001:70001x2
+    dtype: [f16, bf16]

@@ -69,3 +69,9 @@ cases:
     dir: [fwd, bwd_data]
     layout: [abx, axb]
     threads: 3
+  - name: the gradient of a window of over 2^16 pixels
+    shape: 1x2x263x263
+    kernel: 263
+    alg: [max, avg_np]
+    dir: bwd_data
+    dtype: [f32, f16]

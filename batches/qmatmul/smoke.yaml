@@ -13,6 +13,12 @@ cases:
     act_order: [false, true]
     dtype: f16
 
-  - name: an odd count of blocks, and long sums
-    shape: ["3x96:96x16", "2x16416:16416x16"]
+  - name: an odd count of blocks
+    shape: "3x96:96x16"
     dtype: [f32, bf16, f16]
+  - name: long sums
+    shape: "2x16416:16416x8"
+    dtype: [f32, f16]
+  - name: many rows and columns
+    shape: "67x64:64x272"
+    dtype: [f32, f16]

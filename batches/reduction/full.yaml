@@ -32,3 +32,7 @@ cases:
     shape: ["3x20011:3x1", "5003x3:1x3"]
     alg: [sum, mean, max]
     threads: [1, 3]
+  - name: an f32 accumulator stalls
+    shape: 33554432:1
+    alg: norm_lp_sum
+    p: 1

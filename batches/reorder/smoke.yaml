@@ -26,3 +26,16 @@ cases:
     shape: 2x17x9
     layout: "abx:axb"
     runtime: 7
+  - name: over 2^16 elements
+    shape: 257x263
+    dtype: [f32, bf16, "f32:s8"]
+    layout: [abx, "ab:ba"]
+  - name: long integers
+    shape: 7x73
+    dtype: s32
+    layout: [abx, "ab:ba"]
+  - name: many channels
+    shape: 2x263x3
+    dtype: ["f32:s8", "f32:u8", "s8:f32"]
+    scales: [none, dst, "src:per_oc", "dst:per_oc"]
+    zero_points: [none, dst]

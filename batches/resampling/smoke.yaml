@@ -12,3 +12,17 @@ cases:
     alg: [nearest, linear]
     dtype: [f16, s8, "u8:f32"]
     layout: axb
+  - name: results at one half
+    shape: [2x5x4x6:2x5x8x12, 2x5x8x12:2x5x4x6, 2x5x4x6:2x5x7x11]
+    alg: linear
+    dtype: [f16, s8, u8]
+  - name: coordinates that 16-bit floats round
+    shape: 1x1x2311:1x1x3001
+    alg: [nearest, linear]
+    dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 pixels, or channels
+    shape: [1x1x70001:1x1x9001, 1x65539x1:1x65539x2]
+  - name: over 2^16 results
+    shape: 1x7x67x71:1x7x97x101
+    alg: linear

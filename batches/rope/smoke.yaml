@@ -11,7 +11,7 @@ cases:
     pairing: [half, interleaved]
     base: [10000, 500000]
     rotary: [0, 32]
-    dtype: [f32, bf16]
+    dtype: [f32, f16, bf16]
 
   - name: layouts and backward
     shape: 2x3x5x16
@@ -22,3 +22,7 @@ cases:
 
   - name: long
     shape: [1x1x65539x2, 1x1x3x600]
+  - name: many heads, and over 2^16 elements
+    shape: 1x67x9x128
+    pairing: [half, interleaved]
+    dtype: [f32, f16, bf16]

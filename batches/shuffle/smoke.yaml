@@ -12,3 +12,7 @@ cases:
     shape: 3x20x7
     group: 4
     dtype: [s8, s32]
+  - name: many channels
+    shape: [2x777x3, 1x65541]
+    group: 3
+    dtype: [f32, f16]

@@ -41,3 +41,15 @@ cases:
     shape: 9x101
     dtype: [f32, bf16]
     relaxed: true
+  - name: rows
+    shape: [19x67, 7x2051]
+    dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 columns
+    shape: 2x70001
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 rows
+    shape: 65539x2
+  - name: over 2^16 gradients
+    shape: 1x70001
+    dir: bwd_data

@@ -12,3 +12,10 @@ cases:
   - name: in place
     shape: 5x67
     inplace: true
+  - name: weights
+    shape: 5x67
+    weights: ["0.5:0:1", "0.1:-0.3:0.7", "1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1:1"]
+    dtype: [f32, f16, bf16, s8, u8]
+  - name: over 2^16 elements
+    shape: 65539x1
+    dtype: [f32, f16, bf16]

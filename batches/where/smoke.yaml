@@ -12,3 +12,6 @@ cases:
   - name: conditions
     shape: 7x45
     cond: [bool, u8]
+  - name: over 2^16 elements
+    shape: 65539x1
+    dtype: [f32, f16, bf16]

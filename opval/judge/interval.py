@@ -1,7 +1,7 @@
 """Per element, the values that correct arithmetic can reach."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import reduce
 
 import numpy as np
@@ -89,3 +89,19 @@ class Interval:
             return self
         low, high = np.where(positive, 0.0, self.low), np.where(negative, -0.0, self.high)
         return Interval(low, high, self.nan_allowed)
+
+
+@dataclass(slots=True)
+class Shares(Interval):
+    """Elements that may divide a total among them in several ways, of which `usual` is one."""
+
+    _: KW_ONLY
+    usual: Array
+    axes: tuple[int, ...]  # along which the total is taken
+
+    def given(self, got: Array, format: Format) -> Interval:
+        """Where `got` has another total, it is held to the usual way."""
+        gap = np.abs((got - self.usual).sum(self.axes, keepdims=True))
+        size = np.abs(self.usual).sum(self.axes, keepdims=True)
+        is_off = gap > size * 2.0 ** (3 - format.precision)
+        return Interval(*(np.where(is_off, self.usual, end) for end in (self.low, self.high)))

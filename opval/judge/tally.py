@@ -8,7 +8,7 @@ import numpy as np
 
 from opval.judge.bias import BiasMeter
 from opval.judge.exact import Match
-from opval.judge.interval import Interval
+from opval.judge.interval import Interval, Shares
 from opval.judge.size import measure, peak_of
 from opval.numerics.blocks import Index
 from opval.numerics.codes import widened
@@ -93,6 +93,8 @@ class Tally:
         kind = np.float32 if self.format.is_float else np.float64
         got = np.ascontiguousarray(self.got[index], kind)  # on which comparisons are quickest
         self.judged += got.size
+        if isinstance(expected, Shares):
+            expected = expected.given(got, self.format)
         low = round_quickly(expected.low, self.format)
         if expected.is_point:
             inside = got == low

@@ -27,7 +27,7 @@ class Arithmetic:
     # Integer weights are multiplied exactly only up to this magnitude, in steps of this power of 2.
     weight_limit: float = float("inf")
     weight_step: int = 1
-    # Whether s32 values pass through f32 outside a plain sum of products.
+    # Whether s32 values pass through f32. A sum of products does so only once it is complete.
     integers_in_f32: bool = False
     # Whether products of integers are added up as floats are.
     sums_integers_in_f32: bool = False

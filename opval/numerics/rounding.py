@@ -76,6 +76,13 @@ def round_quickly(values: Array, format: Format) -> Array:
     return single
 
 
+def shortened(values: Array, precision: int) -> Array:
+    """As f32, with the bits after the first `precision` cleared."""
+    bits = values.astype(np.float32).view(np.uint32)
+    bits &= 2**32 - 2 ** (F32.precision - precision)
+    return bits.view(np.float32)
+
+
 def fit(values: Array, format: Format) -> Array:
     """Drawn data as `format` holds it. In the small floats, only Inf and NaN stay non-finite."""
     if values.dtype == format.dtype and format.is_native:

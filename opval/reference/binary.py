@@ -9,13 +9,15 @@ from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_elementwise
 from opval.reference.common.operators import operate
 from opval.reference.common.trial import Expectation, Inputs, Trial
+from opval.results import Fill
 
 _SOURCES = ("src0", "src1")
 
 
 def _draw_source(trial: Trial[Binary], role: str) -> Array:
     format, pool = trial.case.tensors[role].format, []
-    if trial.case.alg in ("eq", "ne"):
+    is_ordering = trial.case.alg in ("ge", "gt", "le", "lt")
+    if trial.case.alg in ("eq", "ne") or (is_ordering and trial.fill is Fill.EDGE):
         # Random values would never be equal; these are equal, or as near to it as can be.
         pool = [1, -1, 1 + 2.0 ** (1 - format.precision)] if format.is_float else extremes(format)
     return draw_elementwise(trial, role, specials=[1], pool=[1, *pool] if pool else ())

@@ -11,10 +11,11 @@ from opval.ops.glu import Glu
 from opval.reference.common.ball import Ball
 from opval.reference.common.derivatives import gradient
 from opval.reference.common.epilogue import Epilogue
-from opval.reference.common.fills import draw_elementwise, draw_summed
+from opval.reference.common.fills import MOST_SPECIALS, draw_elementwise, draw_summed
 from opval.reference.common.functions import evaluate
 from opval.reference.common.operators import operate
 from opval.reference.common.trial import Expectation, Inputs, Trial
+from opval.results import Fill
 
 # The ends of exp's range in f16 and f32, and where a cube overflows f16.
 _HARD = [sign * value for value in (11.1, 20, 41, 87, 89, 104) for sign in (1, -1)]
@@ -24,7 +25,11 @@ def draw(trial: Trial[Glu]) -> dict[str, Array]:
     case = trial.case
     roles = ["src"] if case.packed else ["gate", "up"]
     if case.is_backward:
-        return {role: draw_summed(trial, role, terms=8) for role in (*roles, "diff_dst")}
+        data = {role: draw_summed(trial, role, terms=8) for role in (*roles, "diff_dst")}
+        if trial.fill is Fill.EDGE:
+            gate = data[roles[0]]
+            trial.draw(roles[0]).sprinkle(gate, _HARD, min(gate.size // 8, MOST_SPECIALS))
+        return data
     return {role: draw_elementwise(trial, role, _HARD) for role in roles}
 
 

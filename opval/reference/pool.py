@@ -1,114 +1,163 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from math import prod
+from math import gcd, prod
 
 import numpy as np
 
-from opval.judge.interval import Interval
+from opval.judge.interval import Interval, Shares
 from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks
-from opval.numerics.formats import Array
-from opval.numerics.masks import select
+from opval.numerics.formats import S32, Array
 from opval.numerics.threads import in_order
+from opval.ops.common.windows import Window
 from opval.ops.pool import Pool
-from opval.reference.common.ball import NORM_COEFFICIENT, Ball, distinct_values
+from opval.reference.common.ball import NORM_COEFFICIENT, Ball, average, distinct_values, sum_by
 from opval.reference.common.epilogue import Epilogue
-from opval.reference.common.fills import draw_attributes, draw_summed
+from opval.reference.common.fills import draw_attributes, draw_summed, is_byte
+from opval.reference.common.lines import add_hard_extremes, add_same_sign_lines, some_lines
 from opval.reference.common.operators import extreme
 from opval.reference.common.trial import Expectation, Inputs, Trial
-from opval.reference.common.windows import gathered, scatter, tap_axes, taps_inside
+from opval.reference.common.windows import gather, pooled, tap_axes, taps_inside, unpooled
 from opval.results import Fill
+
+_PADDING, _PIXEL = -(2**63), 2**32 - 1
 
 
 def draw(trial: Trial[Pool]) -> dict[str, Array]:
     case, taps = trial.case, trial.case.window.taps
+    plane = range(2, len(case.shape))
     if not case.is_backward:
-        is_max = case.alg == "max"
-        src = draw_summed(trial, "src", taps, distinct=is_max)
+        src = draw_summed(trial, "src", taps, distinct=case.alg == "max")
+        if case.alg == "max":
+            add_hard_extremes(trial, src, plane, "max")
+        else:
+            add_same_sign_lines(trial, src, plane, case.result_format.max)
+            if trial.fill is Fill.EXACT and not case.result_format.is_float:
+                # Or the averages of large windows would all round to one number.
+                offsets = np.resize([0, 3, 1, 4, 2], case.shape[:2]).astype(src.dtype)
+                src += np.expand_dims(offsets, tuple(plane))
         return {"src": src} | draw_attributes(trial, magnitude=2 if case.dtype[0].is_float else 32)
-    data = {"diff_dst": draw_summed(trial, "diff_dst", taps)}
-    if case.alg == "max":
-        source = trial.draw("src")
-        data["src"] = source.reals() * source.spread(8, share=1)
-    return data
+    gradient = draw_summed(trial, "diff_dst", taps)
+    if case.alg != "max":
+        return {"diff_dst": gradient}
+    source = trial.draw("src")
+    src = source.reals() * source.spread(8, share=1)
+    add_hard_extremes(trial, src, plane, "max", is_finite=True)
+    if trial.fill is Fill.EXACT:
+        # Planes full of equal maxima. With one sign, gradients that are given twice cannot cancel.
+        for line in some_lines(trial, src, plane, 4)[1:] or [src.reshape(-1)[: src.size // 2]]:
+            np.sign(line, out=line)
+        np.abs(gradient, out=gradient)
+    return {"src": src, "diff_dst": gradient}
 
 
-def _divisors(case: Pool) -> Array:
-    inside = taps_inside(case.window)
-    return inside if case.alg == "avg_np" else np.full_like(inside, case.window.taps)
-
-
-def _forward(trial: Trial[Pool], inputs: Inputs, index: Index, inside: Array) -> Interval:
+def _forward(trial: Trial[Pool], src: Array, divisors: Array) -> Interval:
     case, window = trial.case, trial.case.window
-    planes, axes = (*index[:2], *(slice(None) for _ in window.image)), tap_axes(window)
     if case.alg == "max":
-        src = trial.load(inputs, "src", planes)
-        value = extreme(
-            "max", src, lambda end: gathered(window, end, -np.inf), axes, trial.arithmetic
-        )
-        # No standard says what a window that holds only padding gives.
-        return value.unconstrained(inside == 0)
-    seen = Ball.load(trial, inputs, "src", planes).moved(partial(gathered, window))
-    total = seen.sum(axes, distinct_values(trial, "src")).moved(lambda array: array.squeeze(axes))
-    mean = total / (inside if case.alg == "avg_np" else window.taps)
+        values = src.astype(np.float64 if case.dtype[0] is S32 else np.float32, copy=False)
+        return extreme(trial, "max", lambda choose: pooled(window, values, choose, -np.inf))
+    terms = Ball.load(trial, {"src": src}, "src")
+    total = sum_by(partial(pooled, window), terms, window.taps, distinct_values(trial, "src"))
     if declared := trial.arithmetic.accuracy.get("mean"):
-        mean = mean.widened(declared.relative * mean.size + declared.absolute)
-    return mean.interval().unconstrained(inside == 0) if case.alg == "avg_np" else mean.interval()
+        mean = total / divisors
+        return mean.widened(declared.relative * mean.size + declared.absolute).interval()
+    return average(total, divisors, is_whole=is_byte(case.dtype[0]) and window.taps <= 2**16)
 
 
-def _backward(trial: Trial[Pool], inputs: Inputs, index: Index) -> Interval:
-    case, window = trial.case, trial.case.window
-    planes = (*index[:2], *(slice(None) for _ in window.image))
-    gradient = Ball.load(trial, inputs, "diff_dst", planes)
-    lead = gradient.mid.shape[:2]
-    if case.alg == "max":
-        seen = gathered(window, inputs["src"][planes].astype(np.float32), -np.inf)
-        is_top = seen == seen.max(tap_axes(window), keepdims=True)
-        is_tied = is_top.sum(tap_axes(window)) > 1
-        # Any one of equal maxima may get the gradient.
-        doubt = np.where(is_tied, np.abs(gradient.mid), 0)
-        gradient = Ball(np.where(is_tied, 0, gradient.mid), doubt + gradient.radius)
-    else:
-        gradient /= np.maximum(_divisors(case), 1)
+def _overlap(window: Window) -> int:
+    """The most windows that one pixel lies in."""
+    steps = zip(window.kernel, window.stride, window.dilation, window.places, strict=True)
+    return prod(min(places, -(-k // (s // gcd(s, d)))) for k, s, d, places in steps)
 
-    def to_image(values: Array) -> Array:
-        if case.alg != "max":
-            return scatter(window, lead, lambda tap: values)
-        return scatter(window, lead, lambda tap: select(is_top[:, :, *tap], values))
 
-    overlap = prod(
-        -(-k // max(1, s // d))
-        for k, s, d in zip(window.kernel, window.stride, window.dilation, strict=True)
+def _staging_error(trial: Trial[Pool], terms: Ball, add: Callable[[Array], Array]) -> Array | float:
+    """If each addition but the last, which the epilogue rounds, is rounded to diff_src's type."""
+    if not trial.arithmetic.stages_in_output:
+        return 0.0
+    steps = np.maximum(add(np.ones_like(terms.mid)) - 1, 0)
+    likely = NORM_COEFFICIENT * np.sqrt(steps * add(terms.mid**2)) + steps * np.abs(add(terms.mid))
+    worst = steps * add(terms.size)
+    return np.asarray(np.fmin(likely, worst) / 2 ** trial.case.tensors["diff_src"].format.precision)
+
+
+def _average_backward(trial: Trial[Pool], gradient: Ball, divisors: Array) -> Interval:
+    window = trial.case.window
+    terms, overlap, add = (
+        gradient / np.maximum(divisors, 1),
+        _overlap(window),
+        partial(unpooled, window),
     )
-    if case.alg == "max" and trial.fill is Fill.EXACT:
-        overlap = 0  # small integers add up exactly
     # The gradients may be added up before they are divided, and overflow on the way.
-    headroom = overlap * window.taps if overlap > 1 and case.alg != "max" else 1
-    radius = gradient.rounded(overlap, headroom).radius if overlap else gradient.radius
-    total = Ball(to_image(gradient.mid), to_image(np.asarray(radius)))
-    if trial.arithmetic.stages_in_output:
-        # Each addition but the last, which the epilogue rounds, is rounded to diff_src's type.
-        format = case.tensors["diff_src"].format
-        steps = np.maximum(to_image(np.ones_like(gradient.mid)) - 1, 0)
-        likely = NORM_COEFFICIENT * np.sqrt(steps * to_image(gradient.mid**2)) + steps * total.size
-        worst = steps * to_image(gradient.size)
-        total = total.widened(np.fmin(likely, worst) / 2**format.precision)
-    return total.interval()
+    radius = terms.rounded(overlap, overlap * window.taps if overlap > 1 else 1).radii
+    return Ball(add(terms.mid), add(radius) + _staging_error(trial, terms, add)).interval()
+
+
+class _Winners:
+    """The pixels that hold each window's maximum, as flat indices into a block of src."""
+
+    def __init__(self, window: Window, src: Array) -> None:
+        # A key orders by value, and then by pixel. Padding's is the lowest, and names no pixel.
+        bits = (src.astype(np.float32) + 0.0).view(np.int32)
+        keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32
+        keys |= np.arange(1, src.size + 1).reshape(src.shape)
+        last = pooled(window, keys, np.maximum, _PADDING)
+        first = pooled(window, keys ^ _PIXEL, np.maximum, _PADDING | _PIXEL) ^ _PIXEL
+        self.first, self.is_tied, self._shape = first & _PIXEL, first != last, src.shape
+        rank = len(window.kernel)
+        seen = np.moveaxis(gather(window, keys, _PADDING), tap_axes(window), range(-rank, 0))
+        seen = seen[self.is_tied].reshape(-1, window.taps)
+        is_top = seen >> 32 == last[self.is_tied][:, None] >> 32
+        # One entry for each of the equal maxima of each window that has several.
+        self.tied, self.tied_window = seen[is_top] & _PIXEL, np.nonzero(is_top)[0]
+
+    def add(self, pixels: Array, values: Array) -> Array:
+        sums = np.bincount(pixels.ravel(), values.ravel(), prod(self._shape) + 1)
+        return sums[1:].reshape(self._shape).astype(np.float64, copy=False)
+
+
+def _max_backward(trial: Trial[Pool], gradient: Ball, winners: _Winners) -> tuple[Interval, Array]:
+    """With the result if each gradient goes to the first of equal maxima."""
+    to_first, to_tied = partial(winners.add, winners.first), partial(winners.add, winners.tied)
+    if trial.fill is not Fill.EXACT:  # whose small integers add up exactly
+        gradient = gradient.rounded(_overlap(trial.case.window))
+    if not winners.tied.size:
+        total = to_first(gradient.mid)
+        radius = to_first(gradient.radii) + _staging_error(trial, gradient, to_first)
+        return Ball(total, radius).interval(), total
+    sure = gradient.moved(lambda values: np.where(winners.is_tied, 0, values))
+    shared = gradient.moved(lambda values: values[winners.is_tied][winners.tied_window])
+    # Each of equal maxima may get anything from none of the gradient to all of it.
+    total = to_first(sure.mid) + to_tied(np.where(np.isfinite(shared.mid), shared.mid / 2, 0))
+    radius = to_first(sure.radii) + to_tied(shared.size / 2 + shared.radius)
+    radius += _staging_error(trial, sure, to_first) + _staging_error(trial, shared, to_tied)
+    return Ball(total, radius).interval(), to_first(gradient.mid)
 
 
 def expect(trial: Trial[Pool], inputs: Inputs) -> Iterator[Expectation]:
-    case = trial.case
+    case, window = trial.case, trial.case.window
     role = "diff_src" if case.is_backward else "dst"
-    shape, inside = case.tensors[role].shape, taps_inside(case.window)
+    shape, inside = case.tensors[role].shape, taps_inside(window)
+    divisors = inside if case.alg == "avg_np" else np.array(window.taps)
+    plane = tuple(range(2, len(shape)))
 
-    def of_block(index: Index) -> Expectation:
-        if case.is_backward:
-            value = _backward(trial, inputs, index)
-        else:
-            value = _forward(trial, inputs, index, inside)
-        return role, index, Epilogue(trial, inputs, index, role).finish(value)
+    def of_block(planes: Index) -> Expectation:
+        index = (*planes, *(slice(0, size) for size in shape[2:]))
+        finish = Epilogue(trial, inputs, index, role).finish
+        if not case.is_backward:
+            value = _forward(trial, inputs["src"][planes], divisors)
+            # No standard says what a window that holds only padding gives.
+            return (
+                role,
+                index,
+                finish(value if case.alg == "avg_p" else value.unconstrained(inside == 0)),
+            )
+        gradient = Ball.load(trial, {"diff_dst": inputs["diff_dst"][planes]}, "diff_dst")
+        if case.alg != "max":
+            return role, index, finish(_average_backward(trial, gradient, divisors))
+        value, usual = _max_backward(trial, gradient, _Winners(window, inputs["src"][planes]))
+        value = finish(value)
+        if trial.fill is Fill.EXACT and not trial.arithmetic.stages_in_output:
+            value = Shares(value.low, value.high, value.nan_allowed, usual=usual, axes=plane)
+        return role, index, value
 
-    # Each result has a window of values behind it.
-    return in_order(
-        of_block,
-        blocks(shape, range(2, len(shape)), 4 * BLOCK_ELEMENTS // max(4, case.window.taps)),
-    )
+    pixels = max(prod(window.padded), prod(window.places))
+    return in_order(of_block, blocks(shape[:2], elements=BLOCK_ELEMENTS // pixels))

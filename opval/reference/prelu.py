@@ -19,6 +19,8 @@ from opval.results import Fill
 def draw(trial: Trial[Prelu]) -> dict[str, Array]:
     case = trial.case
     data = {"wei": draw_elementwise(trial, "wei")}
+    if trial.fill is Fill.EXACT and case.dtype[1].is_float and not case.result_format.is_float:
+        data["wei"] /= 2  # for results at one half
     if not case.is_backward:
         return data | {"src": draw_elementwise(trial, "src")} | draw_attributes(trial, magnitude=2)
     terms = prod(case.shape[0]) // max(1, prod(case.shape[1]))

@@ -5,7 +5,8 @@ import numpy as np
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import Draw, tiny_values
 from opval.numerics.formats import F16, F32, Array
-from opval.numerics.rounding import UNIT
+from opval.numerics.masks import every
+from opval.numerics.rounding import UNIT, round_to
 from opval.numerics.threads import in_order
 from opval.ops.qmatmul import GGML, QuantisedMatmul
 from opval.reference.common.ball import Ball
@@ -83,7 +84,8 @@ def expect(trial: Trial[QuantisedMatmul], inputs: Inputs) -> Iterator[Expectatio
         total, magnitudes = src @ weights, np.abs(weights)
         radius = sum_error(2 * depth, total, squares @ (np.square(scaled) + np.square(offsets)).T)
         radius += 2 * UNIT * np.abs(total) + lost * (magnitudes.sum(0) + depth)
-        if format is not F32:
+        parts = scaled, offsets, weights
+        if format is not F32 and not all(every(round_to(each, format) == each) for each in parts):
             radius += rounding_noise(
                 format, total, squares @ np.square(weights), sizes @ magnitudes
             )

@@ -6,15 +6,17 @@ import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, blocks, cut_along
-from opval.numerics.formats import F32, Array
+from opval.numerics.formats import F32, S32, Array
 from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT
 from opval.numerics.sums import add_up
 from opval.numerics.threads import in_order
 from opval.ops.reduction import NORMS, Reduction
-from opval.reference.common.ball import Ball, distinct_values, long_sum
+from opval.reference.common.ball import Ball, average, distinct_values, long_sum
 from opval.reference.common.epilogue import Epilogue
-from opval.reference.common.fills import draw_attributes, draw_summed
+from opval.reference.common.fills import draw_attributes, draw_summed, is_byte
+from opval.reference.common.functions import LIBM_UNITS
+from opval.reference.common.lines import add_hard_extremes, add_same_sign_lines
 from opval.reference.common.operators import extreme
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
@@ -45,26 +47,37 @@ def draw(trial: Trial[Reduction]) -> dict[str, Array]:
         return {"src": _draw_factors(trial, count)} | draw_attributes(trial, magnitude=2)
     src_format, dst_format = case.dtype
     power = case.p if case.alg in NORMS else 1
-    # How much larger than its terms a result is, and so how large those can be.
-    is_signed_sum = case.alg == "sum" and src_format.min < 0
-    growth = count ** (0.5 if is_signed_sum else 1 / power)
-    growth = 1 if case.alg in ("max", "min", "mean") else growth
-    room = (dst_format.max / 4) ** (1 / power if "power_p" in case.alg else 1)
-    limit = min(room, 2 ** (28 / power)) / growth
-    src = draw_summed(trial, "src", count, distinct=case.alg in ("max", "min"), limit=limit)
+    if case.alg in ("max", "min"):
+        src = draw_summed(trial, "src", count, distinct=True, limit=dst_format.max)
+        add_hard_extremes(trial, src, case.axes, case.alg)
+    else:
+        # A result is larger than its terms, which limits how large those can be.
+        growth = 1 if case.alg == "mean" else count ** (1 / power)
+        room = dst_format.max / (1 if case.alg == "mean" else 4)
+        room = min(room ** (1 / power if "power_p" in case.alg else 1), 2 ** (28 / power))
+        is_signed_sum = case.alg == "sum" and src_format.min < 0
+        limit = room / (growth**0.5 if is_signed_sum else growth)
+        src = draw_summed(trial, "src", count, limit=limit)
+        add_same_sign_lines(trial, src, case.axes, room / growth)
     return {"src": src} | draw_attributes(trial, magnitude=2 if src_format.is_float else 32)
 
 
 def _extreme(trial: Trial[Reduction], src: Array, index: Index) -> Interval:
     case = trial.case
-    choices = (np.fmax, np.maximum) if case.alg == "max" else (np.fmin, np.minimum)
-    # All that matters of a part is its extreme without NaNs, and with them.
-    parts = (src[part].astype(np.float64) for part in cut_along(index, case.axes))
-    leaders = np.stack(
-        [c.reduce(part, case.axes, keepdims=True) for part in parts for c in choices]
-    )
-    values = trial.load({"src": leaders}, "src", (slice(None),) * leaders.ndim)
-    return extreme(case.alg, values, lambda end: end, (0,), trial.arithmetic)
+
+    def reduce_by(choose: np.ufunc) -> Array:
+        parts = (src[part].astype(np.float64) for part in cut_along(index, case.axes))
+        return np.asarray(
+            reduce(choose, (choose.reduce(part, case.axes, keepdims=True) for part in parts))
+        )
+
+    return extreme(trial, case.alg, reduce_by)
+
+
+def _sums_integers(trial: Trial[Reduction]) -> bool:
+    case, arithmetic = trial.case, trial.arithmetic
+    in_f32 = arithmetic.integers_in_f32 or arithmetic.sums_integers_in_f32
+    return case.alg == "sum" and is_byte(case.dtype[0]) and case.dtype[1] is S32 and not in_f32
 
 
 def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
@@ -81,11 +94,15 @@ def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
         factors = (terms(part).mid.prod(axes, keepdims=True) for part in cut_along(index, axes))
         return Ball(reduce(np.multiply, factors)).rounded(count).interval(is_whole)
     total = long_sum(terms, index, axes, distinct_values(trial, "src"))
+    parts = (add_up(axes, terms(part).size) for part in cut_along(index, axes))
+    most = S32.max if _sums_integers(trial) else 2**F32.precision
+    never_rounds = is_whole and every(reduce(np.add, parts) <= most)
     if case.alg == "sum":
-        reach = (add_up(axes, terms(part).size) for part in cut_along(index, axes))
-        return total.interval(exact=is_whole and every(reduce(np.add, reach) <= 2**F32.precision))
+        return total.interval(exact=never_rounds)
     if case.alg == "mean":
-        return (total / count).interval()
+        return average(total, count, never_rounds and not case.dtype[0].is_float)
+    if never_rounds and case.p % 1 == 0:  # but for the powers, which may be a little off
+        total = Ball(total.mid, np.minimum(total.radius, total.size * 8 * LIBM_UNITS * UNIT))
     if case.alg.endswith("max"):
         total = Ball(np.maximum(total.mid, case.eps), total.radius)
     else:
@@ -100,9 +117,12 @@ def _reduce(trial: Trial[Reduction], inputs: Inputs, index: Index) -> Interval:
 
 def expect(trial: Trial[Reduction], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
+    is_extreme = case.alg in ("max", "min") and not case.dtype[0].is_float
+    integral = _sums_integers(trial) or (is_extreme and not trial.arithmetic.integers_in_f32)
 
     def of_block(block: Index) -> Expectation:
         index = tuple(slice(0, 1) if axis in case.axes else part for axis, part in enumerate(block))
-        return "dst", index, Epilogue(trial, inputs, index).finish(_reduce(trial, inputs, block))
+        value, epilogue = _reduce(trial, inputs, block), Epilogue(trial, inputs, index)
+        return "dst", index, epilogue.finish(value, integral=integral)
 
     return in_order(of_block, blocks(case.shape[0], whole=case.axes))

@@ -8,12 +8,13 @@ import numpy as np
 
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
+from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT
 from opval.numerics.threads import in_order
 from opval.ops.resampling import Resampling
 from opval.reference.common.ball import Ball
 from opval.reference.common.epilogue import Epilogue
-from opval.reference.common.fills import draw_attributes, draw_summed
+from opval.reference.common.fills import draw_attributes, draw_summed, is_byte
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -41,8 +42,14 @@ class _Links:
         return np.asarray(terms.sum(axis))
 
 
-def _links(case: Resampling, size: int, new_size: int) -> tuple[_Links, _Links]:
-    """The weights, and how far each may be off because a coordinate is rounded to f32."""
+def _is_dyadic(size: int, new_size: int) -> bool:
+    """Whether f32 holds every coordinate, however it is worked out, and weights have few bits."""
+    return size * new_size < 2**22 and new_size / size in (1 / 4, 1 / 2, 1, 2, 4)
+
+
+def _links(case: Resampling, size: int, new_size: int) -> list[_Links]:
+    """The weights, how far each may be off because a coordinate is rounded to f32, and those that
+    this may turn to 0 or from it."""
     outputs = np.arange(new_size)[:, None]
     centres = (2 * outputs + 1) * size / (2 * new_size) - 0.5
     if case.alg == "linear":
@@ -53,17 +60,20 @@ def _links(case: Resampling, size: int, new_size: int) -> tuple[_Links, _Links]:
     if case.alg == "linear":
         weights = np.maximum(1 - distances, 0)
         # Even where no coordinate is rounded, a weight of 0 may meet an Inf or a NaN.
-        errors = (distances <= 1 + slip) * (slip if size != new_size else _NEXT_TO_NOTHING)
+        is_exact = size == new_size or _is_dyadic(size, new_size)
+        errors = (distances <= 1 + slip) * (_NEXT_TO_NOTHING if is_exact else slip)
+        doubts = np.abs(distances - 1) <= slip
     else:
         weights = (inputs == np.floor(centres + 0.5)) * 1.0
         # A tie is lost where a kernel that rounds the ratio of the sizes first falls short of it.
         scaled = (outputs + 0.5).astype(np.float32) * np.float32(size / new_size)
         is_sure = (distances == 0.5) & (scaled >= np.rint(centres + 0.5))
-        errors = (~is_sure & (np.abs(distances - 0.5) <= slip)) * (1 + UNIT)
+        doubts = ~is_sure & (np.abs(distances - 0.5) <= slip)
+        errors = doubts * (1 + UNIT)
     ends = np.broadcast_to(outputs, inputs.shape), np.clip(inputs, 0, size - 1).astype(np.intp)
     targets, sources = (end.ravel() for end in (ends[::-1] if case.is_backward else ends))
     links = partial(_Links, targets, sources, length=size if case.is_backward else new_size)
-    return links(weights.ravel()), links(errors.ravel())
+    return [links(each.ravel()) for each in (weights, errors, doubts)]
 
 
 def _fan(case: Resampling) -> int:
@@ -91,20 +101,27 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
     spatial = range(2, len(shape))
     links = {axis: _links(case, case.shape[0][axis], case.shape[1][axis]) for axis in spatial}
     is_copy = case.alg == "nearest" and (not case.is_backward or trial.fill is Fill.EXACT)
+    # So a result at one half has one right rounding.
+    never_rounds = is_byte(case.tensors[source].format) and all(
+        _is_dyadic(case.shape[0][axis], case.shape[1][axis]) for axis in spatial
+    )
 
     def of_block(index: Index) -> Expectation:
         ball = Ball.load(trial, inputs, source, (*index[:2], *(slice(None) for _ in spatial)))
         ball = ball if is_copy else ball.rounded(_fan(case) + 3 * len(spatial))
         mid, radius = ball.mid, np.broadcast_to(ball.radius, ball.mid.shape)
         is_free = np.zeros(mid.shape, bool)
-        for axis, (weights, errors) in links.items():
-            if case.alg == "nearest":  # an Inf or a NaN at a tie may be taken, or left
-                doubts = errors.apply(is_free | ~np.isfinite(mid), axis)
-                is_free = weights.apply(is_free, axis) + doubts > 0
+        has_specials = not every(np.isfinite(mid))
+        for axis, (weights, errors, doubts) in links.items():
+            if has_specials:  # an Inf or a NaN that is in doubt may be taken, or left
+                unsure = doubts.apply(is_free | ~np.isfinite(mid), axis)
+                is_free = weights.apply(is_free, axis) + unsure > 0
             radius = weights.apply(radius, axis) + errors.apply(np.abs(mid) + radius, axis)
             mid = weights.apply(mid, axis)
-        value = Ball(mid, radius).interval(exact=not radius.any())
-        value = value.unconstrained(is_free)
+        value = Ball(mid, radius).interval(
+            exact=not radius.any() or (never_rounds and case.alg == "linear")
+        )
+        value = value.unconstrained(is_free if has_specials else None)
         return role, index, Epilogue(trial, inputs, index, role).finish(value)
 
     return in_order(of_block, blocks(shape, whole=spatial))

@@ -10,10 +10,11 @@ from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
 from opval.numerics.threads import for_each, in_order
 from opval.ops.softmax import Softmax
-from opval.reference.common.ball import Ball
+from opval.reference.common.ball import MOST_LOST, Ball
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import MOST_SPECIALS, draw_attributes, draw_summed
 from opval.reference.common.functions import LIBM_UNITS
+from opval.reference.common.lines import TINY, set_level, some_lines
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -47,6 +48,25 @@ def _expect_backward(trial: Trial[Softmax], inputs: Inputs, index: Index) -> Int
     return (gradient - shares * gradient.sum(axes)).interval()
 
 
+def _add_flat_and_steep_rows(trial: Trial[Softmax], src: Array) -> None:
+    """One of small logits, whose sum is its length, and one with results of every size."""
+    flat, *steep = some_lines(trial, src, [trial.case.axis], 2)
+    flat *= 2 * TINY
+    for row in steep:
+        row[...] = -80 * trial.draw("src").generator.random(row.shape, np.float32)
+
+
+def _add_masked_rows(trial: Trial[Softmax], src: Array) -> None:
+    """As under left padding. In two, what is left lies below any constant that stands for -Inf."""
+    format, length = trial.case.dtype[0], trial.case.shape[trial.case.axis]
+    for number, row in enumerate(some_lines(trial, src, [trial.case.axis], 3)):
+        if number != 1:
+            set_level(row, format.min / 2)
+        row[-1] = format.min / 8 if number != 1 else 1
+        if number != 2:
+            row[: -max(2, length // 64)] = -np.inf if format.has_inf else format.min
+
+
 def draw(trial: Trial[Softmax]) -> dict[str, Array]:
     if trial.case.is_backward:
         return _draw_backward(trial)
@@ -61,9 +81,12 @@ def draw(trial: Trial[Softmax]) -> dict[str, Array]:
         src = draw.in_pieces(lambda piece: piece.reals() * piece.spread(3, share=1))
     else:
         src = draw.integers(format.max - 8 if trial.fill is Fill.RANDOM else format.min, format.max)
+    if trial.fill is Fill.RANDOM and format.is_float:
+        _add_flat_and_steep_rows(trial, src)
     if trial.fill is Fill.EDGE and format.is_float:
         masked = [-np.inf, format.min, -1e4, *tiny_values(format)]
         draw.sprinkle(src, masked, min(src.size // 8, MOST_SPECIALS))
+        _add_masked_rows(trial, src)
         draw.sprinkle(src, extremes(format), min((src.size // length + 1) // 4, MOST_SPECIALS))
     magnitude = 8 if case.alg == "logsoftmax" else min(8 / length, 0.5)
     return {"src": src} | draw_attributes(trial, magnitude)
@@ -84,7 +107,7 @@ def _interval(trial: Trial[Softmax], epilogue: Epilogue, logits: Array) -> Inter
     if trial.fill is not Fill.EXACT:
         # An addition loses at most one rounding, and at most the term itself. A one-pass
         # kernel also rescales its sum at each new maximum.
-        total_error += np.minimum(shares, UNIT).sum(axis, keepdims=True)
+        total_error += np.minimum(np.minimum(shares, UNIT).sum(axis, keepdims=True), MOST_LOST)
         total_error += LIBM_UNITS * UNIT * np.log(logits.shape[axis])
     held = trial.case.dtype[1] if trial.case.relaxed and trial.case.dtype[1].is_float else F32
     rounding = 2.0**-held.precision

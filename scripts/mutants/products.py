@@ -84,6 +84,10 @@ def first_terms(a, b, count):
     return dot(a[..., :count], b[..., :count, :])
 
 
+def cut_short(a, b, mask):
+    return c.masked_bits(a, mask) @ c.masked_bits(b, mask)
+
+
 def skipping_zeros(a, b):
     terms = a[..., None] * b[..., None, :, :]
     return np.where(b[..., None, :, :] == 0, 0, terms).sum(-2)
@@ -115,7 +119,7 @@ for driver, plain in FAMILIES.items():
         c.PRECISION,
         "cuts its factors to TF32",
         "triton-lang/triton#4574",
-        dot=lambda a, b: c.masked_bits(a, 0xFFFFE000) @ c.masked_bits(b, 0xFFFFE000),
+        dot=partial(cut_short, mask=0xFFFFE000),
     )
     for dtype, type in HALVES.items():
         plain.taking(dtype=dtype).wrong(
@@ -158,6 +162,9 @@ for driver, plain in FAMILIES.items():
     quantised.wrong(c.MASKS, "wraps instead of saturating", store=c.wrapping)
 
 MATMUL, CONV = FAMILIES["matmul"], FAMILIES["conv"]
+TF32 = MATMUL.taking(fpmath="tf32")
+TF32.right("cuts its factors to TF32", dot=partial(cut_short, mask=0xFFFFE000))
+TF32.wrong(c.PRECISION, "cuts TF32 factors to bf16", dot=partial(cut_short, mask=0xFFFF0000))
 MATMUL.wrong(
     c.SIZES,
     "stops after 65535 matrices",

@@ -8,7 +8,7 @@ from opval.numerics.arithmetic import Accuracy
 from opval.numerics.formats import F32, Array, Format
 from opval.numerics.rounding import UNIT
 from opval.ops.sdpa import Attention
-from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
+from opval.reference.common.ball import MOST_LOST, NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
 from opval.reference.common.dots import dot, rounding_noise
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Trial
@@ -65,7 +65,7 @@ def _weights(trial: Trial[Attention], scores: Ball, mask: Array) -> Ball:
     weights = terms / total
     radius = (moved + weights * total_moved) / np.maximum(total - total_moved, 0.5)
     # An addition loses at most one rounding, and at most the term itself.
-    radius += weights * np.minimum(weights, UNIT).sum(1, keepdims=True)
+    radius += weights * np.minimum(np.minimum(weights, UNIT).sum(1, keepdims=True), MOST_LOST)
     return Ball(weights, np.minimum(radius, 1))
 
 

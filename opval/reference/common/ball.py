@@ -30,6 +30,8 @@ _HEADROOM = 2.0**28
 _FEW = 25
 # Beyond this many, what only same-sign terms lose is too much to allow to a neighbouring sum.
 _LONG = 2**14
+# The share that a sum may lose. An f32 accumulator that loses more has stalled, which is a fault.
+MOST_LOST = 2.0**-7
 
 # Sums of some kind over a part of the terms.
 type Measure = Callable[[Ball], list[Array]]
@@ -166,8 +168,6 @@ def _raised(values: Array, exponent: float) -> Array:
 def _sum(
     over_terms: Callable[[Measure], Sequence[Array]], axes: Axes, count: int, distinct: float
 ) -> Ball:
-    """In any order. Terms that take few `distinct` values round the same way many times."""
-
     def moments(terms: Ball) -> list[Array]:
         if isinstance(terms.radius, float):
             inherited = np.array(terms.radius * prod(terms.mid.shape[axis] for axis in axes))
@@ -175,20 +175,47 @@ def _sum(
             inherited = add_up(axes, terms.radii)
         return [add_up(axes, terms.mid), add_up(axes, terms.mid, terms.mid), inherited]
 
-    def losses(terms: Ball) -> list[Array]:
-        lost = np.square(2 * UNIT * total) / terms.size
-        return [add_up(axes, np.fmin(terms.size, lost, out=lost))]
+    def losses(last_bit: Array) -> Array:
+        def of_terms(terms: Ball) -> list[Array]:
+            lost = np.square(last_bit) / terms.size
+            return [add_up(axes, np.fmin(terms.size, lost, out=lost))]
+
+        return over_terms(of_terms)[0]
 
     total, squares, inherited = over_terms(moments)
+    return rounded_sum(total, squares, count, distinct, losses).widened(inherited)
+
+
+def sum_by(add: Callable[[Array], Array], terms: Ball, count: int, distinct: float) -> Ball:
+    """Sums that may share terms. `add` makes them, of `count` terms each at most."""
+
+    def losses(last_bit: Array) -> Array:
+        inverses = add(np.divide(1, terms.size, np.zeros_like(terms.mid), where=terms.size > 0))
+        return np.asarray(last_bit * np.fmin(last_bit * inverses, count))
+
+    total = rounded_sum(add(terms.mid), add(np.square(terms.mid)), count, distinct, losses)
+    return total.widened(
+        count * terms.radius if isinstance(terms.radius, float) else add(terms.radii)
+    )
+
+
+def rounded_sum(
+    total: Array, squares: Array, count: int, distinct: float, losses: Callable[[Array], Array]
+) -> Ball:
+    """A sum of `count` exact terms in any order, given the sum of their squares.
+
+    Terms that take few `distinct` values round the same way many times. Where most have one sign,
+    so do those near the sum's last bit b: `losses(b)` bounds the sum of min(|t|, b^2 / |t|).
+    """
     size, length = np.abs(total), np.sqrt(squares)
     trend = TOTAL_COEFFICIENT * count**0.5 + count * min(0.5, 2 / distinct**0.5)
     radius = UNIT * min(count, NORM_COEFFICIENT) * count**0.5 * length + UNIT * trend * size
     if count > _FEW and some(is_one_sided := size >= length):
-        # Where most terms have one sign, those near the sum's last bit all lose the same way.
-        np.add(radius, over_terms(losses)[0], out=radius, where=is_one_sided | (count <= _LONG))
+        np.add(radius, losses(2 * UNIT * size), out=radius, where=is_one_sided | (count <= _LONG))
+        np.minimum(radius, MOST_LOST * np.maximum(size, length), out=radius)
     # No partial sum can be longer than this, so only here can one overflow.
     radius += 0 * (length * (count**0.5 * _TO_OVERFLOW))
-    return Ball(total, radius + inherited, size)
+    return Ball(total, radius, size)
 
 
 def long_sum(
@@ -204,6 +231,15 @@ def long_sum(
         return reduce(lambda sums, more: list(map(np.add, sums, more, strict=False)), measured)
 
     return _sum(over_terms, axes, prod(index[at].stop - index[at].start for at in axes), distinct)
+
+
+def average(total: Ball, count: Array | int, is_whole: bool) -> Interval:
+    """`is_whole`: the terms are small integers. Their tie at one half then has one right result."""
+    mean = total / count
+    if not is_whole:
+        return mean.interval()
+    # Any way of dividing by a power of two is exact.
+    return Ball(mean.mid, mean.radius * (np.frexp(count)[0] != 0.5)).interval()
 
 
 def _ball(value: Ball | float) -> Ball:

@@ -110,7 +110,8 @@ def _slope(function: Function, x: Array, use_dst: bool) -> Ball:
 
 def _first_factor(function: Function) -> float:
     """Where the slope is a product, the gradient may meet this factor first, and overflow."""
-    factors = {"square": 2, "tanh": 2, "pow": abs(function.alpha * function.beta)}
+    alpha = abs(function.alpha)
+    factors = {"square": 2, "tanh": 2, "elu": alpha, "pow": alpha * abs(function.beta)}
     return factor if (factor := factors.get(function.name, 0)) > 1 else 0
 
 

@@ -96,7 +96,9 @@ def _summed(
         values = draw.reals()
         values *= np.minimum(sizes, min(limit, format.max / 2))
     else:
-        reach = max(1, int(min(limit, 2**20, format.max + 1, 2 * result.max)))
+        # Values that are only compared may be longer than f32 can hold.
+        longest = 2**30 if distinct and source.fill is not Fill.EXACT else 2**20
+        reach = max(1, int(min(limit, longest, format.max + 1, 2 * result.max)))
         values = draw.integers(max(format.min, -reach), min(format.max, reach))
         if distinct and terms > 16:  # or the extreme of a long run would always be the type's
             is_rare = draw.generator.random(draw.shape, np.float32) < 2 / terms
@@ -177,6 +179,10 @@ def draw_attributes(trial: Trial[FusedCase], magnitude: float) -> dict[str, Arra
         role = f"{scale.role}_scale"
         gain = gains.get(scale.role, 1) if scale.value is None else 1
         data[role] = _scale(trial.source(role), scale.value, gain)
+        is_rounded = trial.fill is Fill.EXACT and not case.result_format.is_float
+        if is_rounded and scale.value is None and gain > 1 / 4:
+            # For results at one half, even with one scale for a whole tensor.
+            data[role].flat[:1] = 0.5 if scale.role != "dst" else 1 if sources else 2
     for position, step in enumerate(case.post_ops):
         if isinstance(step, Operation):
             size = 1 if step.name in ("mul", "div", "prelu") else magnitude

@@ -99,7 +99,9 @@ def _curve(function: Function) -> Curve:
         case "swish":
             return _swish(alpha)
         case "pow":
-            return Curve(lambda x: np.power(x, beta), 2 * LIBM_UNITS, turn=0)
+            # As 1 / x^-beta, a negative power overflows before it is done with its subnormals.
+            slack = F32.min_normal * (beta < 0)
+            return Curve(lambda x: np.power(x, beta), 2 * LIBM_UNITS, lambda x: slack, turn=0)
     return _FIXED_CURVES[function.name]
 
 

@@ -1,8 +1,8 @@
 """Batch, group and layer normalisation, which differ in what shares a mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from math import prod
+from math import log2, prod
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from opval.reference.common.fills import (
 from opval.reference.common.functions import evaluate
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
+
+# In deviations. To fold a mean beyond this into a gradient leaves too little of the result.
+_FARTHEST_FOLDED = 2.0**14
 
 
 def _in_parts(case: NormCase, values: Array) -> Array:
@@ -51,30 +54,63 @@ def _per_element(case: NormCase, statistic: Array) -> Array:
     return np.repeat(statistic, channels // groups, 1) if 1 < groups < channels else statistic
 
 
-def draw(trial: Trial[NormCase]) -> dict[str, Array]:
-    case, source = trial.case, trial.draw("src")
-    format, view = source.format, case.statistics_view
-    count = prod(case.shape) // prod(view)
+def _means_and_sizes(trial: Trial[NormCase]) -> list[tuple[float, float]]:
+    """What is added to the values behind one statistic, and what they are then multiplied by."""
+    format = trial.case.dtype[0]
+    large = 2.0**20 if format.is_wide else min(512, format.max / 8)  # its square overflows f16
+    near_eps = max(2.0 ** round(log2(trial.case.eps or 1e-5) / 2), 16 * format.min_subnormal)
+    if trial.fill is Fill.RANDOM:
+        return [
+            (0.3, 1),
+            (-1, large),
+            (0, min(near_eps, large)),
+            (2, 1),
+            (0, 1),
+            (2, 1 / 16),
+            (0, 4),
+        ]
+    # A mean far above the spread is what an unstable formula for the variance cannot take.
+    far = 31 * 2.0 ** min(format.precision - 4, 6)
+    tiny = max(2.0**-22, format.min_normal / 4)
+    return [
+        (far, 1),
+        (0, tiny),
+        (2, large),
+        (0, 1),
+        (-far, 1 / 16),
+        (0, max(2.0**-40, tiny)),
+        (-1, 1),
+    ]
 
-    def per_statistic(choices: list[float]) -> Array:
-        return _per_element(case, source.generator.choice(np.array(choices, np.float32), view))
+
+def _draw_src(trial: Trial[NormCase]) -> Array:
+    case, source = trial.case, trial.draw("src")
+
+    def in_turn(choices: Sequence[float]) -> Array:
+        """So that even a few statistics get the first ones."""
+        return _per_element(case, np.resize(np.array(choices, src.dtype), case.statistics_view))
 
     if trial.fill is Fill.EXACT:
         src = source.small()
-        src += per_statistic([0, 1, 4]).astype(src.dtype)
-    elif not format.is_float:
-        src = source.integers(format.min, format.max)
+        src += in_turn([1, 0, 4, 0, 1])
+    elif not source.format.is_float:
+        src = source.integers(source.format.min, source.format.max)
     else:
-        # A mean far above the spread is what an unstable formula for the variance cannot take.
-        far = 2.0 ** (format.precision // 2 - 1) if trial.fill is Fill.EDGE else 2
-        reach = 2.0**20 if format.is_wide else 4
         src = source.reals()
-        src += per_statistic([0, 0.3, -1, far])
-        src *= per_statistic([1, 1, 1, 1 / 256, reach])
+        if trial.fill is Fill.EDGE and not case.is_backward:
+            source.sprinkle(src, tiny_values(source.format), min(src.size // 64, MOST_SPECIALS))
+        means, sizes = zip(*_means_and_sizes(trial), strict=True)
+        src += in_turn(means)
+        src *= in_turn(sizes)
+    return src
+
+
+def draw(trial: Trial[NormCase]) -> dict[str, Array]:
+    case, src, format = trial.case, _draw_src(trial), trial.case.dtype[0]
+    statistics = prod(case.statistics_view)
     data = {"src": src} | _draw_statistics(trial, src)
     if trial.fill is Fill.EDGE and format.is_float and not case.is_backward:
-        source.sprinkle(src, tiny_values(format), min(src.size // 64, MOST_SPECIALS))
-        source.sprinkle(src, extremes(format), min((prod(view) + 1) // 4, MOST_SPECIALS))
+        trial.draw("src").sprinkle(src, extremes(format), min(statistics // 4, MOST_SPECIALS))
     gain = 1.0
     if not case.is_backward and "C" in case.flags and not case.scales:
         gain = wanted_magnitude(case) / 2
@@ -82,7 +118,7 @@ def draw(trial: Trial[NormCase]) -> dict[str, Array]:
         other = trial.draw(role)
         data[role] = other.small() if trial.fill is Fill.EXACT else other.reals() * gain
     if case.is_backward:
-        longest = max(count, src.size // case.shape[case.channel_axis])
+        longest = src.size // min(statistics, case.shape[case.channel_axis])
         return data | {"diff_dst": draw_summed(trial, "diff_dst", longest)}
     return data | draw_attributes(trial, magnitude=2 * gain)
 
@@ -125,7 +161,11 @@ class _Normalised:
             mean = self._load("mean", case.statistics_view) if given else _mean(case, src, distinct)
             self.statistics["mean"] = mean
             # x * a + (b - mean * a) rounds at the size of the mean, not of the difference.
-            centred = src - mean.widened(3 * UNIT * mean.size).moved(spread)
+            folded = mean.size
+            if given and case.is_backward:
+                deviation = np.sqrt(self._load("variance", case.statistics_view).mid + case.eps)
+                folded = np.minimum(folded, _FARTHEST_FOLDED * deviation)
+            centred = src - mean.widened(3 * UNIT * folded).moved(spread)
         if given:
             variance = self._load("variance", case.statistics_view)
         else:

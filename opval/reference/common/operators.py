@@ -1,6 +1,7 @@
 """Binary operators on intervals. Results are exact: whoever uses them allows for the rounding."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.formats import F32, Array
 from opval.numerics.masks import every, select, some
+from opval.reference.common.trial import Trial
 
 _OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "add": np.add,
@@ -22,6 +24,11 @@ _OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "le": np.less_equal,
     "lt": np.less,
     "ne": np.not_equal,
+}
+# The function that skips a NaN, the one that keeps it, and the value that loses to all.
+_EXTREMES: dict[str, tuple[np.ufunc, np.ufunc, float]] = {
+    "max": (np.fmax, np.maximum, -np.inf),
+    "min": (np.fmin, np.minimum, np.inf),
 }
 _FEW = 4096
 
@@ -54,27 +61,18 @@ def _prelu(x: Interval, slopes: Interval, arithmetic: Arithmetic) -> Interval:
     return Interval.hull(corners).unconstrained(is_unsure).unconstrained(x.nan_allowed)
 
 
-def extreme(
-    name: str,
-    values: Interval,
-    arrange: Callable[[Array], Array],
-    axes: tuple[int, ...],
-    arithmetic: Arithmetic,
-) -> Interval:
-    """The `max` or `min` along some axes of what `arrange` makes of the values."""
-    choose, start = (np.fmax, -np.inf) if name == "max" else (np.fmin, np.inf)
-    ends = [choose.reduce(arrange(end), axes, initial=start) for end in values.ends]
-    result, is_nan = Interval.hull(ends), np.isnan(values.low)
-    if arithmetic.extremes_start_finite:
-        result = result.unconstrained(ends[0] == start)
-    if not some(is_nan):
-        return result
-    has_nan = np.asarray(np.isnan(arrange(values.low)).any(axes))
-    return (
-        result.unconstrained(has_nan)
-        if f"{name} of many" in arithmetic.drops_nan
-        else result.or_nan(has_nan)
-    )
+def extreme(trial: Trial[Any], name: str, reduce_by: Callable[[np.ufunc], Array]) -> Interval:
+    """The `max` or `min` of parts of src, given what reduces each part by a function."""
+    skipping, keeping, start = _EXTREMES[name]
+    has_nan = np.isnan(leaders := reduce_by(keeping))
+    if some(has_nan):
+        leaders = skipping(reduce_by(skipping), start)
+    result = trial.load({"src": leaders}, "src", (slice(None),) * leaders.ndim)
+    if trial.arithmetic.extremes_start_finite:
+        result = result.unconstrained(leaders == start)
+    if f"{name} of many" in trial.arithmetic.drops_nan:
+        return result.unconstrained(has_nan)
+    return result.or_nan(has_nan)
 
 
 def operate(name: str, left: Interval, right: Interval, arithmetic: Arithmetic) -> Interval:

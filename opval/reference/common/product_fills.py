@@ -9,9 +9,9 @@ import numpy as np
 
 from opval.numerics.blocks import blocks
 from opval.numerics.draw import Draw, extremes, tiny_values
-from opval.numerics.formats import Array
+from opval.numerics.formats import F32, Array
 from opval.numerics.layout import Shape
-from opval.numerics.rounding import fit
+from opval.numerics.rounding import fit, shortened
 from opval.numerics.threads import for_each
 from opval.ops.common.products import ProductCase
 from opval.reference.common.cache import NON_FACTOR_KEYS, LruCache, trial_key
@@ -129,9 +129,15 @@ def _draw_factors(
         magnitude = _scale_floats(trial, src, wei, terms, magnitude)
     elif not drawn_scales(case):
         magnitude = _cancel(trial, src, wei, taps, magnitude, dst.max / fixed_gain(case))
+    if trial.fill is Fill.RANDOM and case.lowered_precision and not case.decompresses:
+        # With nothing left to round, the bound is f32's, and a still lower precision shows.
+        for factor in (src, wei):
+            factor.values = shortened(factor.values, case.lowered_precision)
     if trial.fill is Fill.EDGE:
         _add_specials(src, terms)
         _add_specials(wei, terms)
+        if case.is_integral and dst.max >= 2**30 and not zeros:
+            _add_long_sum(src, wei, terms)
     return {first: src.stored(), second: wei.stored()}, magnitude
 
 
@@ -221,8 +227,25 @@ def _add_specials(factor: _Factor, terms: int) -> None:
         return
     draw.sprinkle(values, tiny_values(format), min(values.size // 8, MOST_SPECIALS))
     along_outer = np.moveaxis(values, factor.axes.outer, 0)
+    # Lost subnormals show only in a sum that has nothing else in it.
     if len(along_outer) >= 4:
-        # Lost subnormals show only in a sum that has nothing else in it.
         line = along_outer[draw.generator.integers(len(along_outer))]
-        line[...] = np.frexp(line)[0] * format.min_normal
+    else:  # the top of an image
+        line = values.reshape(factor.axes.view)[0]
+        line = line[:, : line.shape[1] // 3 * (line.shape[1] >= 16)]
+    line[...] = np.frexp(line)[0] * format.min_normal
     draw.sprinkle(values, extremes(format), count)
+
+
+def _add_long_sum(src: _Factor, wei: _Factor, terms: int) -> None:
+    """Lines of each factor near its top, if their sums then have more bits than f32 holds."""
+    most = terms * src.high * wei.high
+    if most <= 2**F32.precision:
+        return
+    for factor in (src, wei):
+        lines = np.moveaxis(factor.values, factor.axes.outer, 0)
+        chosen = factor.draw.generator.permutation(len(lines))[: min(4, (len(lines) + 2) // 3)]
+        top = int(factor.high * min(1, sqrt(2**29 / most)))
+        lines[chosen] = top - factor.draw.generator.integers(
+            top // 16 + 2, size=lines[chosen].shape
+        )

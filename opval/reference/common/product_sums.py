@@ -1,7 +1,8 @@
 """The interval of a sum of products, in whatever order an f32 accumulator adds them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import frexp, prod
 from typing import Any, cast
 
@@ -10,7 +11,8 @@ import numpy as np
 from opval.judge.interval import Interval
 from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks, pick
 from opval.numerics.formats import F32, Array
-from opval.numerics.rounding import UNIT
+from opval.numerics.masks import every
+from opval.numerics.rounding import UNIT, shortened
 from opval.numerics.sums import add_up
 from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
@@ -148,6 +150,7 @@ def expect_products[P: ProductCase](
     else:
         sums = Sums(np.zeros(case.tensors[result].shape), 0)
     integral, bound = _sums_integers(trial), _Bound(trial, inputs, sums)
+    stays_integral = integral and not trial.arithmetic.integers_in_f32
     is_whole = trial.fill is Fill.EXACT and _has_exact_scales(case)
     covers_rounding = is_whole or (trial.fill is not Fill.EDGE and sums.first_powers is not None)
 
@@ -156,7 +159,7 @@ def expect_products[P: ProductCase](
         value = bound.interval(index)
         value = epilogue.scale(value, [role for role in roles if not case.is_folded(role)])
         additions = 0 if integral else sums.terms
-        return result, index, epilogue.finish(value, additions=additions, integral=integral)
+        return result, index, epilogue.finish(value, additions=additions, integral=stays_integral)
 
     yield from in_order(of_block, blocks(sums.values.shape))
     if "diff_bias" in case.tensors:
@@ -170,57 +173,87 @@ def expect_products[P: ProductCase](
         yield expect_whole(trial, "diff_bias", total.interval(exact=trial.fill is Fill.EXACT))
 
 
+def _cut_precision(trial: Trial[ProductCase], inputs: Inputs) -> int:
+    """The bits to which a factor may be cut short; 0 if that cannot change any."""
+    case, precision = trial.case, trial.case.lowered_precision
+    if not precision or case.scales or case.decompresses:
+        return precision
+    factors = [inputs[role] for role in case.product_roles[:2]]
+    parts = (factor[index] for factor in factors for index in blocks(factor.shape))
+    return 0 if all(every(shortened(part, precision) == part) for part in parts) else precision
+
+
+def _coefficients(trial: Trial[ProductCase], terms: int, precision: int) -> tuple[float, float]:
+    """The a and b of the bound a * sqrt(sum of squared terms) + b * |sum|."""
+    step = UNIT * terms**0.5
+    of_norm = min(terms, NORM_COEFFICIENT) * step
+    of_total = TOTAL_COEFFICIENT * step + SPARE_ROUNDINGS * UNIT
+    if precision:  # each of the two factors loses up to a last bit
+        of_norm += NORM_COEFFICIENT * 2.0 ** (1 - precision)
+        of_total += 2 * 2.0 ** (1 - precision)
+    if kept := trial.arithmetic.truncates_after:  # each term loses up to a last bit, one way
+        # Separate runs lose with signs of their own, so their losses add up as the terms do.
+        run = min(terms, trial.arithmetic.promotes_every or terms)
+        of_norm += _MEAN_DEVIATION * run * 2.0 ** (1 - kept)
+        of_total += run * 2.0 ** (1 - kept)
+    return of_norm, of_total
+
+
+def _norm(trial: Trial[ProductCase], role: str, fourth_powers: Array) -> Array:
+    """(sum of x^4)^(1/4). The two factors' product is at least sqrt(sum of squared terms)."""
+    norm: Array = np.sqrt(np.sqrt(fourth_powers))
+    if trial.arithmetic.truncates_after:
+        # Terms line up by their factors' exponent fields, in which a subnormal is no smaller.
+        np.maximum(norm, trial.case.tensors[role].format.min_normal, out=norm, where=norm > 0)
+    return norm
+
+
+def _gain_range(inputs: Inputs) -> tuple[float, float]:
+    """The least and the most that scales multiply by, if applied to the terms or to a factor."""
+    least = most = 1.0
+    for role in inputs.keys() & {"src_scale", "wei_scale", "dst_scale"}:
+        sizes = np.abs(inputs[role].astype(np.float64)) ** (-1 if role == "dst_scale" else 1)
+        least, most = least * min(1, sizes.min()), most * max(1, sizes.max())
+    return least, most
+
+
+def _lost_subnormals(
+    trial: Trial[ProductCase], terms: int, squares: Sequence[Array], smallest: float
+) -> Iterator[Array]:
+    """If each element of one factor may lose d, a sum loses d * sqrt(K * the other's squares)."""
+    case = trial.case
+    for role, others in zip(case.product_roles[:2], squares[::-1], strict=True):
+        format = case.tensors[role].format
+        loss = format.min_normal if format in trial.arithmetic.flushes else 0
+        if case.lowered_precision and trial.fill is Fill.EDGE:
+            loss += format.min_normal * 2.0 ** (1 - case.lowered_precision) * format.is_wide
+        if case.scales and format.is_wide and trial.fill is Fill.EDGE:
+            loss += smallest
+        if loss:
+            yield loss * np.sqrt(terms * others)
+
+
 class _Bound:
     def __init__(self, trial: Trial[ProductCase], inputs: Inputs, sums: Sums) -> None:
         self._sums, self._fill = sums, trial.fill
         if sums.first_powers is None or sums.second_powers is None:
             return
-        case, terms, flushes = trial.case, sums.terms, trial.arithmetic.flushes
-        (first_square, first_fourth), (second_square, second_fourth) = (
-            sums.first_powers,
-            sums.second_powers,
-        )
-        step = UNIT * terms**0.5
-        wander, self._trend = (
-            min(terms, NORM_COEFFICIENT) * step,
-            TOTAL_COEFFICIENT * step + SPARE_ROUNDINGS * UNIT,
-        )
-        if precision := case.lowered_precision:  # each factor may be cut short, not only rounded
-            wander += NORM_COEFFICIENT * 2.0 ** (1 - precision)
-            self._trend += 2 * 2.0 ** (1 - precision)
-        # By Cauchy-Schwarz, their product is at least sqrt(sum of squared terms).
-        norms = [np.sqrt(np.sqrt(fourth)) for fourth in (first_fourth, second_fourth)]
-        if kept := trial.arithmetic.truncates_after:  # each term loses up to a last bit, one way
-            # Separate runs lose with signs of their own, so their losses add up as the terms do.
-            run = min(terms, trial.arithmetic.promotes_every or terms)
-            wander += _MEAN_DEVIATION * run * 2.0 ** (1 - kept)
-            self._trend += run * 2.0 ** (1 - kept)
-            # Terms line up by their factors' exponent fields, in which a subnormal is no smaller.
-            for norm, role in zip(norms, case.product_roles, strict=False):
-                np.maximum(norm, case.tensors[role].format.min_normal, out=norm, where=norm > 0)
-        self._first, self._second = wander * norms[0], norms[1]
-        # Scales may be applied to the terms, or as in BLAS to a factor, which moves the ends of
-        # their range.
-        growth = shrinkage = 1.0
-        for role in inputs.keys() & {"src_scale", "wei_scale", "dst_scale"}:
-            sizes = np.abs(inputs[role].astype(np.float64)) ** (-1 if role == "dst_scale" else 1)
-            growth, shrinkage = growth * max(1, sizes.max()), shrinkage * min(1, sizes.min())
-        self._limit = (0.99 * F32.max / growth) ** 2
-        self._squares = first_square, second_square
-        # Rounded to fewer bits, a factor next to the largest value becomes Inf.
-        self._factor_limit = self._limit if precision or growth > 1 else np.inf
-        smallest = (F32.min_normal if F32 in flushes else F32.min_subnormal) / shrinkage
-        self._underflow = terms * smallest
-        # What one factor's lost subnormals can add up to depends on the length of the other.
-        self._lost = []
-        for role, squares in zip(case.product_roles, (second_square, first_square), strict=False):
-            format = case.tensors[role].format
-            loss = format.min_normal if format in flushes else 0
-            if case.scales and format.is_wide and trial.fill is Fill.EDGE:
-                loss += smallest
-            if loss:
-                self._lost.append(loss * np.sqrt(terms * squares))
-        self._is_unbiased = trial.fill is Fill.RANDOM and not (precision or kept)
+        case, arithmetic = trial.case, trial.arithmetic
+        self._squares, fourth_powers = zip(sums.first_powers, sums.second_powers, strict=True)
+        of_norm, self._of_total = _coefficients(trial, sums.terms, _cut_precision(trial, inputs))
+        first, self._second = map(partial(_norm, trial), case.product_roles[:2], fourth_powers)
+        self._first = of_norm * first
+
+        least_gain, most_gain = _gain_range(inputs)
+        smallest = (F32.min_normal if F32 in arithmetic.flushes else F32.min_subnormal) / least_gain
+        self._underflow = sums.terms * smallest
+        self._lost = list(_lost_subnormals(trial, sums.terms, self._squares, smallest))
+        # A partial sum is at most the root of the product of the factors' sums of squares.
+        self._limit = (0.99 * F32.max / most_gain) ** 2
+        # Scaled, or rounded to fewer bits, a factor next to the largest value becomes Inf.
+        self._factor_limit = self._limit if case.lowered_precision or most_gain > 1 else np.inf
+        may_truncate = case.lowered_precision or arithmetic.truncates_after
+        self._is_unbiased = trial.fill is Fill.RANDOM and not may_truncate
 
     def interval(self, index: Index) -> Interval:
         sums = self._sums
@@ -228,7 +261,7 @@ class _Bound:
         if sums.first_powers is None:
             return total
         radius = total.magnitude if self._fill is Fill.EDGE else np.abs(total.low)
-        radius *= self._trend
+        radius *= self._of_total
         radius += pick(self._first, index) * pick(self._second, index)
         radius += self._underflow
         for lost in self._lost:

@@ -34,9 +34,45 @@ def gather(window: Window, image: Array, padding: float = 0) -> Array:
     return _view(window, padded)
 
 
-def gathered(window: Window, image: Array, padding: float = 0) -> Array:
-    """A copy of that, in which a reduction over the taps is ten times as quick."""
-    return gather(window, image, padding).copy()
+def _along(window: Window, axis: int, padded: Array) -> Array:
+    """As taps x places x the rest, of an array whose first axis is the window's `axis`."""
+    step, *others = padded.strides
+    shape = window.kernel[axis], window.places[axis], *padded.shape[1:]
+    strides = step * window.dilation[axis], step * window.stride[axis], *others
+    return np.ndarray(shape, padded.dtype, padded, strides=strides)
+
+
+def pooled(window: Window, image: Array, combine: np.ufunc = np.add, padding: float = 0) -> Array:
+    """The sum, or the like, of each window of batch x channels x pixels."""
+    # One axis at a time, from the last. Each is moved to the front, so that NumPy's loops are long.
+    for axis in reversed(range(len(window.image))):
+        before = window.padding[axis][0]
+        padded = np.empty((window.padded[axis], *image.shape[:-1]), image.dtype)
+        end = before + window.image[axis]
+        padded[:before] = padded[end:] = padding
+        padded[before:end] = image.transpose(-1, *range(image.ndim - 1))
+        image = combine.reduce(_along(window, axis, padded))
+    return _channels_first(image)
+
+
+def unpooled(window: Window, values: Array) -> Array:
+    """The reverse: for each pixel, the sum of the values of the windows that it lies in."""
+    for axis in reversed(range(len(window.image))):
+        values = values.transpose(-1, *range(values.ndim - 1)).copy()
+        padded = np.zeros((window.padded[axis], *values.shape[1:]), values.dtype)
+        view = _along(window, axis, padded)
+        if len(view) <= len(values):
+            for tap in view:
+                tap += values
+        else:
+            for place, value in enumerate(values):
+                view[:, place] += value
+        values = padded[window.padding[axis][0] :][: window.image[axis]]
+    return _channels_first(values)
+
+
+def _channels_first(values: Array) -> Array:
+    return np.ascontiguousarray(values.transpose(-2, -1, *range(values.ndim - 2)))
 
 
 def scatter(window: Window, lead: Shape, from_tap: Callable[[Shape], Array]) -> Array:
@@ -59,4 +95,4 @@ def tap_axes(window: Window) -> tuple[int, ...]:
 
 def taps_inside(window: Window) -> Array:
     """For each place, how many of its taps lie in the image."""
-    return np.asarray(gather(window, np.ones((1, 1, *window.image))).sum(tap_axes(window)))
+    return pooled(window, np.ones((1, 1, *window.image)))

@@ -10,6 +10,11 @@ from opval.ops.pool import Pool
 
 def compute(case: Pool, inputs: Mapping[str, Array]) -> dict[str, Array]:
     shape = (*case.shape[:2], *case.window.places)
+    if case.window.kernel == case.window.image == case.window.padded and not case.is_backward:
+        # Global pooling, whose taps are too many to walk.
+        planes = f32(inputs["src"]).reshape(*case.shape[:2], case.window.taps)
+        dst = planes.max(2) if case.alg == "max" else planes.sum(2) / case.window.taps
+        return finish(case, inputs, dst.reshape(shape))
     walk = [(pixels, places) for _, pixels, places in taps(case.window)]
     count = np.zeros((1, 1, *case.window.places), np.float32)
     for _, places in walk:

@@ -19,7 +19,11 @@ _PLAIN: dict[str, Callable[..., Array]] = {
 
 
 def compute(case: Reduction, inputs: Mapping[str, Array]) -> dict[str, Array]:
-    src = f32(inputs["src"])
+    src = inputs["src"]
+    if case.alg in ("max", "min", "sum") and not case.dtype[0].is_float:
+        src = src.astype(np.int64)
+    else:
+        src = f32(src)
     if case.alg in _PLAIN:
         return finish(case, inputs, _PLAIN[case.alg](src, case.axes, keepdims=True))
     total = np.sum(np.abs(src) ** case.p, case.axes, keepdims=True)

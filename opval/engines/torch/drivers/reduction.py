@@ -18,6 +18,8 @@ def forward(case: Reduction, call: Call) -> Tensor:
     axes, alg = case.axes, case.alg
     if alg in ("max", "min") and not case.dtype[0].is_float:
         call.widen(call.given["src"].dtype)
+    if alg == "sum" and not any(format.is_float for format in case.dtype):
+        call.widen(torch.int64)  # in which PyTorch adds up integers
     if alg in _REDUCTIONS:
         return _REDUCTIONS[alg](call["src"], axes, keepdim=True, out=call.out())
     if alg == "mul":  # which takes one axis
