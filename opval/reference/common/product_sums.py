@@ -241,8 +241,8 @@ class _Bound:
         case, arithmetic = trial.case, trial.arithmetic
         self._squares, fourth_powers = zip(sums.first_powers, sums.second_powers, strict=True)
         of_norm, self._of_total = _coefficients(trial, sums.terms, _cut_precision(trial, inputs))
-        first, self._second = map(partial(_norm, trial), case.product_roles[:2], fourth_powers)
-        self._first = of_norm * first
+        self._first = of_norm * _norm(trial, case.product_roles[0], fourth_powers[0])
+        self._second = _norm(trial, case.product_roles[1], fourth_powers[1])
 
         least_gain, most_gain = _gain_range(inputs)
         smallest = (F32.min_normal if F32 in arithmetic.flushes else F32.min_subnormal) / least_gain
