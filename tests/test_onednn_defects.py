@@ -33,7 +33,7 @@ def test_the_table_and_the_batch_follow_from_the_list():
 def test_an_entry_has_a_reason_a_witness_and_an_example_with_its_isa(entry):
     assert entry.why
     assert entry.evidence
-    assert " isa=" in entry.example
+    assert " isa=" in entry.example or (entry.example and entry.forms[0].is_partial)
     assert [each.name for each in ENTRIES].count(entry.name) == 1
 
 

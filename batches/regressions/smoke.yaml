@@ -26,6 +26,8 @@ cases:
   - matmul shape=4x8:8x19 isa=avx512_core post_ops=ge:f32:2
   # onednn: comparison-narrow-vectors
   - resampling shape=2x17x3x5:2x17x6x4 alg=linear isa=avx512_core layout=aBx8b post_ops=lt:u8:per_oc
+  # onednn: avx2-tail-post-op-on-avx512
+  - matmul shape=12x48:48x35 dtype=u8:s8:f32 post_ops=add:f32:per_oc skip_impl=*avx512*
   # onednn: gelu-erf-overflow
   - eltwise shape=1024 alg=gelu_erf isa=avx512_core
   # onednn: log-of-subnormal

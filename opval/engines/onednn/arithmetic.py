@@ -160,6 +160,11 @@ RULES = (
         {"weight_limit": 64},
     ),
     Rule(
+        "The same page: nor does RNN avoid that, and its weights should stay within 63",
+        lambda case, code: code.uses(*_WITHOUT_VNNI) and case.driver == "rnn",
+        {"weight_limit": 63},
+    ),
+    Rule(
         "Nuances of int8 Computations: to avoid that, s8 by s8 convolution halves its weights",
         lambda case, code: (
             code.uses(*_WITHOUT_VNNI)

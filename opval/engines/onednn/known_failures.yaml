@@ -241,6 +241,19 @@ known_failures:
     fault: error
     reason: "*create returned runtime_error"
 
+  - name: avx2-tail-post-op-on-avx512
+    why: Chosen on a CPU with AVX-512, an AVX2 kernel misreads the last elements of an operand.
+    example: matmul shape=12x48:48x35 dtype=u8:s8:f32 post_ops=add:f32:per_oc skip_impl=*avx512*
+    partial: true  # It takes AVX-VNNI and AVX-512, to which no level below FP16 can be held.
+    evidence: benchdnn 3.12.1 fails too.
+    since: 3.11.1
+    driver: [conv, deconv, ip, matmul]
+    when: any(p.size > 1 for p in operands)
+    implementation: "*brg*:avx2*"
+    isa: *avx512
+    fault: [mismatch, out_of_bounds]
+    error: any
+
   - name: gelu-erf-overflow
     why: Inputs above 1.7e38 give Inf, and +Inf gives NaN.
     example: eltwise shape=1024 alg=gelu_erf isa=avx512_core
