@@ -162,7 +162,7 @@ def test_reading_the_old_output(case, weight):
         real(buffers)
         buffers["dst"].array[...] += weight * old
 
-    failure = check(case, Altered(run)).failure
+    failure = check(case, Altered(run)).failures[0]
     assert (failure.fill, failure.fault) == ("exact", "mismatch")
     assert "(all NaN)" in failure.reason
     assert "other old output" in failure.details[-1]

@@ -60,9 +60,11 @@ def _add_masked_rows(trial: Trial[Softmax], src: Array) -> None:
     """As under left padding. In two, what is left lies below any constant that stands for -Inf."""
     format, length = trial.case.dtype[0], trial.case.shape[trial.case.axis]
     for number, row in enumerate(some_lines(trial, src, [trial.case.axis], 3)):
-        if number != 1:
+        if number == 1:
+            row[-2:, 0] = (-90, 1)[-length:]  # for a result that is subnormal in f32
+        else:
             set_level(row, format.min / 2)
-        row[-1] = format.min / 8 if number != 1 else 1
+            row[-1] = format.min / 8
         if number != 2:
             row[: -max(2, length // 64)] = -np.inf if format.has_inf else format.min
 

@@ -84,6 +84,7 @@ PLAIN.wrong(
     c.SPECIAL, "flushes logits below 1e-4", before=c.on("src", lambda x: c.flushed(x, 1e-4))
 )
 PLAIN.wrong(c.SPECIAL, "flushes results below 1e-20", after=lambda y: c.flushed(y, 1e-20))
+PLAIN.wrong(c.SPECIAL, "flushes subnormal results", after=lambda y: c.flushed(y, 2**-126))
 PLAIN.wrong(c.SPECIAL, "turns NaN into 0", after=c.no_nan)
 PLAIN.wrong(
     c.SPECIAL,

@@ -78,7 +78,7 @@ def _means_and_sizes(trial: Trial[NormCase]) -> list[tuple[float, float]]:
         (2, large),
         (0, 1),
         (-far, 1 / 16),
-        (0, max(2.0**-40, tiny)),
+        (0, max(2.0**-100 if trial.case.eps else 2.0**-40, format.min_normal / 4)),
         (-1, 1),
     ]
 
