@@ -35,13 +35,13 @@ from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Ta
 lazy from opval.checking.assumptions import Assumed, assumptions
 lazy from opval.checking.snapshot import Snapshot
 
-_PLACEMENTS = {
+PLACEMENTS = {
     Fill.EXACT: Placement.ALIGNED,
     Fill.RANDOM: Placement.AGAINST_END,
     Fill.EDGE: Placement.AGAINST_START,
 }
 # A byte each: as floats NaN, huge and ordinary. The edge fill expects NaN, so it cannot use that.
-_POISONS = {Fill.EXACT: 0xFF, Fill.RANDOM: 0x7B, Fill.EDGE: 0x3D}
+POISONS = {Fill.EXACT: 0xFF, Fill.RANDOM: 0x7B, Fill.EDGE: 0x3D}
 
 type _Answers = tuple[Inputs, Callable[[], Iterator[Expectation]]]
 _SHARED_BYTES = 32 * 2**20
@@ -223,7 +223,7 @@ class _Attempt:
         trial, case, reference = self.trial, self.trial.case, self.reference
         self.stage.inputs = {}  # a large case has no room for two fills' data
         inputs, expectations = self._answers(reference)
-        outputs, finding = self._run(inputs, _POISONS[trial.fill])
+        outputs, finding = self._run(inputs, POISONS[trial.fill])
         if self.checker.dump:  # a later run reuses the outputs' memory
             copies = {role: values.copy() for role, values in outputs.items()}
             self.snapshot = Snapshot(trial, reference, inputs, copies)
@@ -278,7 +278,7 @@ class _Attempt:
         self, inputs: Inputs, poison: int
     ) -> tuple[Mapping[str, Array], tuple[Fault, str] | None]:
         checker, stage, fill = self.checker, self.stage, self.trial.fill
-        placement = _PLACEMENTS[fill] if checker.engine.memory is None else Placement.ALIGNED
+        placement = PLACEMENTS[fill] if checker.engine.memory is None else Placement.ALIGNED
         stage.lay_out(inputs, placement, poison)
         with checker.watch(fill, self.kernel.implementation), checker.arena.tripwire:
             self.kernel.run(stage.buffers)
@@ -290,7 +290,7 @@ class _Attempt:
         count = f"{tally.wrong} of {tally.got.size} elements of {role}"
         details = [str(miss) for miss in tally.worst]
         grid = tuple(tuple(map(int, row)) for row in tally.grid)
-        poison, other = _POISONS[fill], _POISONS[Fill.EXACT if fill is Fill.EDGE else Fill.EDGE]
+        poison, other = POISONS[fill], POISONS[Fill.EXACT if fill is Fill.EDGE else Fill.EDGE]
         first = tally.got[places]
         outputs, _ = self._run(inputs, other)
         second = outputs[role][places] if role in outputs else first

@@ -8,7 +8,7 @@ from opval.engines.onednn.api import CONSTANTS, Api
 from opval.errors import Unsupported
 
 # oneTBB has no C API. These are the entry points of its inline class tbb::global_control.
-_TBB_CREATE = "_ZN3tbb6detail2r16createERNS0_2d114global_controlE"
+TBB_CREATE = "_ZN3tbb6detail2r16createERNS0_2d114global_controlE"
 _TBB_DESTROY = "_ZN3tbb6detail2r17destroyERNS0_2d114global_controlE"
 
 
@@ -29,7 +29,7 @@ def thread_count(api: Api, threads: int) -> Iterator[None]:
         yield
     elif runtime in (CONSTANTS["RUNTIME_TBB"], CONSTANTS["RUNTIME_SYCL"]):
         control = _GlobalControl(threads)
-        api.library[_TBB_CREATE](ctypes.byref(control))
+        api.library[TBB_CREATE](ctypes.byref(control))
         try:
             yield
         finally:
