@@ -86,6 +86,7 @@ class Task:
     position: int = field(default=0, compare=False)  # in a sharded run, among all shards' tasks
     condition: Condition = Condition()
     impl: str = ""  # with `--impl=all`, the name of the one implementation that it runs
+    logged: str = ""  # if it comes from a log, the implementation that ran there
     after: tuple[str, ...] = ()  # cases or tests to run just before it, in the same fresh worker
     assumption: str = ""  # for `explain`, the other arithmetic by which to judge it
 

@@ -71,7 +71,9 @@ def test_each_check_of_the_c_program_can_fail(tmp_path, met_onednn, libdnnl):
 @needs_cc
 def test_the_c_program_decodes_each_type_and_keeps_text(tmp_path):
     harness = (Path(sys.modules[run_c.__module__].__file__).with_name("harness.c")).read_text()
-    parts = re.findall(r"typedef struct { char kind.*?\n|static long double element.*?\n}\n", harness, re.S)
+    parts = re.findall(
+        r"typedef struct { char kind.*?\n|static long double element.*?\n}\n", harness, re.S
+    )
     names = "f64 f32 f16 bf16 f8_e4m3 f8_e5m2 f4_e2m1 e8m0 s64 s32 s8 u8 s4 u4"
     calls, right = [f"puts({c_string(ODD_NAME)});"], []
     for format in map(FORMATS.get, names.split()):
@@ -122,3 +124,18 @@ def test_most_shipped_cases_have_their_very_line(driver):
     (group,) = Selection(tests=[], batches=[driver]).groups()
     lines = [benchdnn_line(parse_case(task.text)) for task in group.tasks]
     assert sum(bool(line and not line.differences) for line in lines) >= 0.9 * len(lines)
+
+
+def test_a_pytorch_script_passes_and_each_check_can_fail(tmp_path):
+    pytest.importorskip("torch")
+    text = "conv shape=2x3x5x5:4x3x3x3 bias=f32 dir=bwd_weights layout=abx+1:abx:axb"
+    made = written(tmp_path, text, Fill.EXACT)
+    assert (made.name, made.note, made.output[-1]) == ("repro.py", "exited with 0", "passed")
+    source = (path := tmp_path / "repro.py").read_text()
+    assert "aten.convolution_backward" in source
+    assert "opval" not in source
+    faults = "diff_bias[0, 2] += 1; src[0, 0, 0, 0] = 99; memory['diff_wei'][GUARD - 1] = 0"
+    path.write_text(source.replace("\ncompare(", f"\n{faults}\ncompare(", 1))
+    done = subprocess.run([sys.executable, path], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count("FAILED")) == (1, 3), done.stdout + done.stderr
+    assert "diff_bias[0, 2, 0, 0]: expected" in done.stdout

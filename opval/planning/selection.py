@@ -9,6 +9,7 @@ from pathlib import Path
 from opval.batch.benchdnn.pasted import is_line
 from opval.batch.golden import with_files_found
 from opval.batch.shipped import FOLDER, is_yaml, shipped_batches
+from opval.batch.verbose.log import is_log, is_log_text, lines_of
 from opval.errors import BadInput, unknown
 from opval.ops.common.case import Case, parse_case
 from opval.planning.programs import label, native_group, native_programs
@@ -19,6 +20,7 @@ lazy from opval.batch.benchdnn.drivers import is_absent
 lazy from opval.batch.benchdnn.expand import expand
 lazy from opval.batch.benchdnn.script import Script
 lazy from opval.batch.yaml_batch import read_batch
+lazy from opval.planning.logs import log_tasks
 
 
 def matches_any(patterns: Iterable[str], *texts: str) -> bool:
@@ -95,8 +97,11 @@ class Selection:
         return files
 
     @property
-    def has_benchdnn_syntax(self) -> bool:
+    def is_meant_for_onednn(self) -> bool:
+        """Whether it has benchdnn's syntax, or a log of oneDNN's."""
         paths = self.named_batches.values()
+        if any(map(is_log_text, self.cases)) or any(map(is_log, filter(None, paths))):
+            return True
         return any(map(is_line, self.cases)) or not all(path and is_yaml(path) for path in paths)
 
     def batch_files(self) -> dict[str, Path]:
@@ -109,13 +114,20 @@ class Selection:
         return set()
 
     def _batch_group(self, name: str, path: Path | None) -> Group:
+        if path and is_log(path):
+            try:
+                return Group(name, log_tasks(lines_of(path)))
+            except BadInput as error:
+                raise BadInput(f"{path}: {error}") from None
         if path and is_yaml(path):
             return Group(name, _tasks(read_batch(path, self.golden_dir)))
         return Group(name, self._benchdnn_tasks(path or f"--{name.split()[0]}"))
 
     def _case_group(self, text: str) -> Group:
         try:
-            if is_line(text):
+            if is_log_text(text):
+                tasks = log_tasks(text.splitlines())
+            elif is_line(text):
                 tasks = self._benchdnn_tasks(text)
             else:
                 tasks = [case_task("", with_files_found(parse_case(text), Path(), self.golden_dir))]

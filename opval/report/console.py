@@ -4,7 +4,16 @@ from collections import Counter
 
 from opval.causes import Signature, causes, signature
 from opval.report.screen import Pipe, Terminal
-from opval.report.text import banner, bug_report, cause_line, counted, shortfall, tolerated, totals
+from opval.report.text import (
+    banner,
+    bug_report,
+    cause_line,
+    counted,
+    reached,
+    shortfall,
+    tolerated,
+    totals,
+)
 from opval.results import Group, Result, Status
 from opval.runner.outcome import Outcome
 from opval.runner.report import Report
@@ -92,7 +101,12 @@ class ConsoleReport(Report):
         )
         if outcome.covered:
             self._line(f"covered: {', '.join(map(str, outcome.covered))}")
-        for note in filter(None, [*outcome.notes, tolerated(outcome)]):
+        strays = [(pair, n) for pair, n in outcome.logged.most_common() if pair[0] != pair[1]]
+        self._list(
+            "logged with another implementation",
+            [f"{n:6} {a}, here {b or 'none'}" for (a, b), n in strays],
+        )
+        for note in filter(None, [reached(outcome), *outcome.notes, tolerated(outcome)]):
             self._line(note)
         if why := shortfall(outcome):
             self._line(why)

@@ -14,6 +14,7 @@ from opval.report.text import (
     case_label,
     cause_line,
     printable,
+    reached,
     shortfall,
     tolerated,
     totals,
@@ -82,7 +83,7 @@ def _pre(lines: Iterable[str]) -> str:
 def _summary(outcome: Outcome, found: list[Cause]) -> Iterator[str]:
     """Others' text goes only into HTML blocks, in which Markdown means nothing."""
     yield f"### opval {verdict(outcome)}: {totals(outcome)}"
-    yield _pre([banner(outcome), shortfall(outcome), tolerated(outcome)])
+    yield _pre([banner(outcome), shortfall(outcome), tolerated(outcome), reached(outcome)])
     for cause in found[:_SUMMARY_CAUSES]:
         title = html.escape(printable(cause_line(cause))[: 3 * _LONGEST_NAME])
         report = _pre([case_label(cause.smallest), *bug_report(cause.smallest, outcome)])

@@ -18,6 +18,7 @@ from opval.report.text import (
     case_label,
     environment,
     printable,
+    reached,
     shortfall,
     sized_reason,
     tolerated,
@@ -64,7 +65,11 @@ class HtmlReport(Report):
         data = {
             "verdict": verdict(outcome),
             "shortfall": printable(shortfall(outcome)),
-            "notes": [printable(note) for note in (*outcome.notes, tolerated(outcome)) if note],
+            "notes": [
+                printable(note)
+                for note in (*outcome.notes, tolerated(outcome), reached(outcome))
+                if note
+            ],
             "causes": [self._describe(cause) for cause in causes(outcome.failed)],
             "environment": environment(outcome),
             "words": list(map(printable, self._words)),

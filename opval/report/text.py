@@ -93,6 +93,15 @@ def tolerated(outcome: Outcome) -> str:
     return f"{flag} leaves {counted(count, 'failure')} out of the exit status" if count else ""
 
 
+def reached(outcome: Outcome) -> str:
+    """Empty unless cases from a log ran."""
+    same = sum(count for (logged, ran), count in outcome.logged.items() if logged == ran)
+    total = outcome.logged.total()
+    return f"{same} of {counted(total, 'logged case')} reached the logged implementation" * bool(
+        total
+    )
+
+
 def case_label(result: Result) -> str:
     return result.task.condition.label(result.task.label)
 

@@ -15,4 +15,6 @@ def c_number(value: float) -> str:
 def c_string(text: str) -> str:
     """Whatever could end it, or start a trigraph, is written in octal."""
     raw = text.encode(errors="surrogateescape")
-    return '"' + re.sub(rb'[^ -~]|["?\\]', lambda found: b"\\%03o" % found[0][0], raw).decode() + '"'
+    return (
+        '"' + re.sub(rb'[^ -~]|["?\\]', lambda found: b"\\%03o" % found[0][0], raw).decode() + '"'
+    )

@@ -107,7 +107,14 @@ def c_type(format: Format) -> str:
 
 
 def _table(kind: str, name: str, items: Iterable[str]) -> str:
-    lines = fill(", ".join(items), 100, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)
+    lines = fill(
+        ", ".join(items),
+        100,
+        initial_indent="    ",
+        subsequent_indent="    ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
     return f"static const {kind} {name}[] = {{\n{lines}\n}};"
 
 

@@ -119,7 +119,9 @@ class RecordingApi(Api):
         kinds, creates = CHECKED[name], CHECKED[name][0] is Out
         self.declarations[f"int dnnl_{name}({', '.join(_C_TYPES[kind] for kind in kinds)});"] = None
         kind = "pd" if "primitive_desc" in name else name.partition("_create")[0]
-        variable = f"{kind.replace('memory_desc', 'md').removeprefix('primitive_')}{next(self._numbers)}"
+        variable = (
+            f"{kind.replace('memory_desc', 'md').removeprefix('primitive_')}{next(self._numbers)}"
+        )
         given = list(arguments)
         if name == "memory_desc_create_with_tag":  # whose numbers differ between releases
             given[-1] = f"tag({c_string(self._real.fmt_tag2str(given[-1]).decode())})"

@@ -30,7 +30,9 @@ class Reproducer:
     output: tuple[str, ...] = ()
 
 
-def write_reproducer(settings: Settings, info: EngineInfo, result: Result, folder: Path) -> Reproducer:
+def write_reproducer(
+    settings: Settings, info: EngineInfo, result: Result, folder: Path
+) -> Reproducer:
     if info.name not in FILE_NAMES:
         return Reproducer(note="opval writes one only for oneDNN and PyTorch")
     task, failure, case = result.task, result.failure, parse_case(result.task.text)

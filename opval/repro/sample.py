@@ -55,13 +55,17 @@ def sample_of(trial: Trial[Any], kernel: Kernel) -> Sample:
         if Access.WRITE in tensor.access and not case.is_empty
     }
     for role, index, block in reference.expect(trial, inputs) if columns else ():
-        for column, part in zip(columns[role], _bounds(block, case.tensors[role].format), strict=True):
+        for column, part in zip(
+            columns[role], _bounds(block, case.tensors[role].format), strict=True
+        ):
             column[index] = part
     # Inf gives NaN with the zeros in another tensor's padding, and a post-op makes anything of it.
     is_finite = trial.fill is not Fill.EDGE and not case.has_own_data
     slack = 0.0 if is_finite or case.texts.get("post_ops", "none") == "none" else np.inf
     expected = {
-        role: list(_rows(stage.buffers[role], ends, (-slack, slack, int(Also.NAN) * (not is_finite))))
+        role: list(
+            _rows(stage.buffers[role], ends, (-slack, slack, int(Also.NAN) * (not is_finite)))
+        )
         for role, ends in columns.items()
     }
     return Sample(stage, stage.buffers, placement, poison, expected)

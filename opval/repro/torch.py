@@ -118,7 +118,9 @@ def _tensors(request: Request, sample: Sample | None) -> Iterator[str]:
         if sample and (data := sample.buffers[role].bytes).size:
             codes = data.view(code_type(format))
             numbers = codes if format is BOOL else widened(decode(codes, format), format)
-            values = numbers.tolist() if (data != sample.poison).any() else (sample.poison, data.size)
+            values = (
+                numbers.tolist() if (data != sample.poison).any() else (sample.poison, data.size)
+            )
         is_input = tensor.access is Access.READ and role not in case.aliases.values()
         about = f"{dtype_of(format)}, {layout.shape}, {layout.strides}, {values}"
         yield f"{role} = place({role!r}, {'0xFF' if is_input else '0xAA'}, {about})"

@@ -26,6 +26,8 @@ class Outcome:
     mode: str = ""
     notes: list[str] = field(default_factory=list)
     has_checked_library: bool = False
+    # Of the cases from a log that ran: how many, by the logged implementation and this run's.
+    logged: Counter[tuple[str, str]] = field(default_factory=Counter)
     float_modes: list[str] = field(default_factory=list)  # that the library has chosen
 
     @property
@@ -65,6 +67,8 @@ class Outcome:
 
     def count(self, group: Group, result: Result) -> None:
         group.counts[result.status] += 1
+        if result.task.logged and not result.skip_reason:
+            self.logged[result.task.logged, result.implementation] += 1
         self.has_checked_library = self.has_checked_library or result.has_checked_library
         if result.float_mode and result.float_mode not in self.float_modes:
             self.float_modes.append(result.float_mode)

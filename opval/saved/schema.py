@@ -103,6 +103,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
     isa: str = ""
     threads: int = 0
     impl: str = ""
+    logged: str = ""
     same_as: str = ""
     float_mode: str = ""
     position: int | None = None
@@ -137,6 +138,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             isa=task.condition.isa,
             threads=task.condition.threads,
             impl=task.impl,
+            logged=task.logged,
             same_as=result.same_as,
             float_mode=result.float_mode,
             position=task.position if is_shard else None,
@@ -163,6 +165,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             position=self.position or 0,
             condition=Condition(isa=self.isa, threads=self.threads),
             impl=self.impl,
+            logged=self.logged,
         )
         return Result(
             task=task,

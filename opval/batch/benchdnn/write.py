@@ -19,14 +19,35 @@ from opval.ops.common.products import ProductCase
 from opval.ops.common.text import show_f32, show_shape
 from opval.ops.reduction import NORMS, Reduction
 
-_DIRECTIONS = {"fwd": "FWD_I", "fwd_train": "FWD_D", "bwd_data": "BWD_D", "bwd_weights": "BWD_W", "bwd": "BWD_DW"}
+_DIRECTIONS = {
+    "fwd": "FWD_I",
+    "fwd_train": "FWD_D",
+    "bwd_data": "BWD_D",
+    "bwd_weights": "BWD_W",
+    "bwd": "BWD_DW",
+}
 # benchdnn's options and entries that hold a parameter's own text.
 _PARAMETERS = {
-    **{name: name for name in ("alg", "group", "p", "eps", "inplace", "flags", "alpha", "beta", "k")},
-    **{"bia-dt": "bias", "attr-fpmath": "fpmath", "ss_dt": "param_dtype", "stat_tag": "stat_layout"},
+    **{
+        name: name
+        for name in ("alg", "group", "p", "eps", "inplace", "flags", "alpha", "beta", "k")
+    },
+    **{
+        "bia-dt": "bias",
+        "attr-fpmath": "fpmath",
+        "ss_dt": "param_dtype",
+        "stat_tag": "stat_layout",
+    },
     **{"scales": "weights", "runtime-dim-mask": "runtime", "ls": "size", "g": "groups"},
 }
-_MASKS = {0: "common", 1: "per_dim_0", 2: "per_dim_1", 3: "per_dim_01", 4: "per_dim_2", 8: "per_dim_3"}
+_MASKS = {
+    0: "common",
+    1: "per_dim_0",
+    2: "per_dim_1",
+    3: "per_dim_01",
+    4: "per_dim_2",
+    8: "per_dim_3",
+}
 # Their texts may differ for one problem, and any real difference shows in the tensors.
 _SEEN_IN_TENSORS = {"layout", "stat_layout", "bias", "pad_end", "scales", "zero_points"}
 
@@ -83,7 +104,9 @@ def _main_tensors(case: FusedCase) -> tuple[list[Tensor], Tensor]:
 
 def _own_options(case: Any, model: Driver) -> dict[str, str]:
     known, texts = model.options, case.texts
-    found = {o: texts[p] for o, p in _PARAMETERS.items() if o in known and texts.get(p, "none") != "none"}
+    found = {
+        o: texts[p] for o, p in _PARAMETERS.items() if o in known and texts.get(p, "none") != "none"
+    }
     sources, dst = _main_tensors(case)
     types, tags = [str(t.format) for t in sources], [_tag(t) for t in sources]
     strides = [show_shape(t.layout.strides) * _has_strides(t) for t in (*sources, dst)]
@@ -103,7 +126,9 @@ def _own_options(case: Any, model: Driver) -> dict[str, str]:
         # Beside strides, a tag must stay at its default.
         usual = ":".join(model.defaults[name] for name in names).split(":")
         given = [*tags, _tag(dst)]
-        *tags, found["dtag"] = (u if s else g for u, s, g in zip(usual, strides, given, strict=True))
+        *tags, found["dtag"] = (
+            u if s else g for u, s, g in zip(usual, strides, given, strict=True)
+        )
         found |= {"stag": tags[0] if is_product else ":".join(tags), "wtag": tags[-1]}
     if isinstance(case, DirectedCase):
         found["dir"] = _DIRECTIONS[case.dir]
@@ -132,7 +157,11 @@ def _has_strides(tensor: Tensor) -> bool:
 def _tag(tensor: Tensor) -> str:
     """For strides, the order of the axes."""
     if not _has_strides(tensor):
-        return tensor.tag.text if tensor.tag.text in ("any", "abx", "axb") else tensor.tag.spelled_out(len(tensor.shape))
+        return (
+            tensor.tag.text
+            if tensor.tag.text in ("any", "abx", "axb")
+            else tensor.tag.spelled_out(len(tensor.shape))
+        )
     order = sorted(range(len(tensor.shape)), key=lambda axis: -tensor.layout.strides[axis])
     return "".join(chr(ord("a") + axis) for axis in order)
 
@@ -149,12 +178,16 @@ def _policy(case: FusedCase, mask: str | int, role: str) -> str:
     if isinstance(mask, str):
         return {"host": "host_scalar", "full": "per_tensor"}.get(mask, mask)
     rank = len(case.tensors[role].shape)
-    return "per_ocic" if case.takes_groups and mask == 3 << rank - 2 else _MASKS.get(mask, str(mask))
+    return (
+        "per_ocic" if case.takes_groups and mask == 3 << rank - 2 else _MASKS.get(mask, str(mask))
+    )
 
 
 def _quantity(case: FusedCase, quantity: Quantity, usual: str) -> str:
     """benchdnn needs the value of a single one, where a fill may draw its own."""
-    role = re.sub("^src0$", "src", quantity.role) if case.driver != "concat" else f"m{quantity.role}"
+    role = (
+        re.sub("^src0$", "src", quantity.role) if case.driver != "concat" else f"m{quantity.role}"
+    )
     fields = [role, _policy(case, quantity.mask, quantity.role)]
     if quantity.mask in ("common", "host"):
         fields.append(usual if quantity.value is None else show_f32(quantity.value))
@@ -168,7 +201,9 @@ def _post_op(case: FusedCase, position: int) -> str:
     if isinstance(step, Sum):
         return str(step)
     if not isinstance(step, Operation):
-        return f"{step.name}:{show_f32(step.alpha)}:{show_f32(step.beta)}".removesuffix(":0").removesuffix(":0")
+        return f"{step.name}:{show_f32(step.alpha)}:{show_f32(step.beta)}".removesuffix(
+            ":0"
+        ).removesuffix(":0")
     rank = len(case.tensors["dst"].shape)
     bits = mask_bits(step.mask, rank, case.channel_axes("dst", rank))
     if step.name == "prelu":
