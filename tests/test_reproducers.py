@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.command import opval
 
 from opval.batch.benchdnn.write import benchdnn_line
 from opval.numerics.codes import code_type, decode, pack
@@ -49,8 +50,12 @@ def test_a_right_library_passes(tmp_path, met_onednn, libdnnl, text):
 @needs_cc
 def test_a_real_defect_fails(tmp_path, met_onednn, libdnnl):
     text = "binary shape=2x2:2x2 alg=add layout=ba post_ops=add:f32:per_oc isa=avx2"
-    made = written(tmp_path, text, Fill.EXACT, libdnnl)
-    assert (made.fails, made.output[-1]) == (True, "FAILED: 4 of 4 elements of dst are wrong")
+    assert opval("explain", *met_onednn, f"--out={tmp_path}", text).code == 1
+    report = (tmp_path / "report.md").read_text()
+    assert "it exited with 1." in report
+    assert re.search("^OMP_NUM_THREADS=1 .*benchdnn --binary ", report, re.M)
+    done = run_c(tmp_path / "repro.c", libdnnl, 60)
+    assert (done.returncode, "elements of dst are wrong" in done.stdout) == (1, True)
 
 
 @needs_cc

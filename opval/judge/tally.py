@@ -6,6 +6,7 @@ from math import prod
 
 import numpy as np
 
+from opval.judge.accepted import accepted
 from opval.judge.bias import BiasMeter
 from opval.judge.exact import Match
 from opval.judge.interval import Interval, Shares
@@ -15,7 +16,7 @@ from opval.numerics.codes import widened
 from opval.numerics.formats import Array, Format
 from opval.numerics.layout import Shape
 from opval.numerics.masks import every, some
-from opval.numerics.rounding import round_quickly, round_to
+from opval.numerics.rounding import round_quickly
 from opval.results import ErrorSize, Fill
 
 WORST_SHOWN = 5
@@ -144,18 +145,9 @@ class Tally:
             return values.take(at)
 
         got = block.take(at).astype(np.float64)
-        ends = Interval(select(expected.low), select(expected.high))
-        if self.format.is_float:
-            ends = ends.maybe_rounded()  # rounding by way of f32 is as right as rounding once
-        low, high = round_to(ends.low, self.format), round_to(ends.high, self.format)
-        may_be_nan = np.isnan(low)
-        if expected.nan_allowed is not None:
-            may_be_nan |= select(expected.nan_allowed)
-        if self.format.is_float and self.format.bits <= 8:
-            # Their standards define a saturating conversion beside the one that overflows.
-            if not self.format.has_inf:
-                may_be_nan |= self.format.has_nan & (np.isinf(low) | np.isinf(high))
-            low, high = np.minimum(low, self.format.max), np.maximum(high, self.format.min)
+        nan_allowed = None if expected.nan_allowed is None else select(expected.nan_allowed)
+        ends = Interval(select(expected.low), select(expected.high), nan_allowed)
+        low, high, may_be_nan = accepted(ends, self.format)
         # No standard says what stands for NaN in a format that has none.
         right = may_be_nan & np.isnan(got) if self.format.has_nan else may_be_nan
         wrong = ~(right | ((got >= low) & (got <= high)))

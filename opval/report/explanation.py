@@ -1,19 +1,25 @@
 """An explanation in words, for the console and as Markdown for a library's tracker."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from textwrap import wrap
 from typing import NamedTuple
 
+from opval.batch.benchdnn.pasted import show_command
+from opval.batch.benchdnn.write import Line
 from opval.explain.arithmetic import Fit
 from opval.explain.explainer import Explanation
 from opval.explain.opinions import Opinion, Source
+from opval.ops.common.case import parse_case
 from opval.report.text import bug_report, counted, environment, printable, reason
+from opval.repro.reproducer import Reproducer
 from opval.results import Result, Status
 from opval.runner.outcome import Outcome
 
 _WIDTH = 96
+_COMMANDS = {"repro.c": "cc repro.c -ldnnl -lm && ./a.out", "repro.py": "python repro.py"}
 
 
 class Section(NamedTuple):
@@ -54,12 +60,38 @@ def as_text(parts: Iterable[Section]) -> Iterator[str]:
         yield from (f"  {line}" for line in (*lines, *wrap(prose, _WIDTH)))
 
 
-def as_markdown(found: Explanation, outcome: Outcome) -> Iterator[str]:
+def reproducer_section(made: Reproducer) -> Section:
+    if not made.name:
+        return Section("Reproducer", "", [f"There is none: {made.note}"])
+    trial = f"On the library under test it {made.note}"
+    trial += ", so it does not show this failure." if made.output[-1:] == ("passed",) else "."
+    prose = f"`{made.name}` holds the smallest case, and exits 0 if the result is right. {trial}"
+    return Section("Reproducer", prose, [f"$ {_COMMANDS[made.name]}", *made.output])
+
+
+def benchdnn_section(line: Line, result: Result, outcome: Outcome) -> Section:
+    own, case = outcome.settings.under(result.task.condition), parse_case(result.task.text)
+    variables = {"OMP_NUM_THREADS": str(case.threads or own.threads)}
+    if isa := result.task.isa or own.isa:
+        variables["ONEDNN_MAX_CPU_ISA"] = isa
+    choice = f"{shlex.quote(f'--global-impl={result.implementation}')} " * bool(
+        result.task.impl or own.wanted or case.impl or case.skip_impl
+    )
+    prose = "benchdnn has its own data and tolerances, so it may pass."
+    if line.differences:
+        prose += f" The line differs from the case in: {', '.join(line.differences)}."
+    driver, _, rest = line.text.partition(" ")
+    return Section(
+        "benchdnn", prose, [show_command(frozendict(variables), f"{driver} {choice}{rest}")]
+    )
+
+
+def as_markdown(found: Explanation, outcome: Outcome, more: Iterable[Section]) -> Iterator[str]:
     info, result = outcome.info, found.smallest
     what = f"{result.task.driver or 'test'} in {info.product} {info.version}"
     yield f"# {str(result.severity).capitalize()} result: {code_span(what)}"
     facts = Section("Environment", "", _table(list(environment(outcome).items())))
-    for title, prose, lines in (*sections(found, outcome), facts):
+    for title, prose, lines in (*sections(found, outcome), *more, facts):
         yield f"## {title}"
         yield from [code_block(lines)] * bool(lines) + [prose] * bool(prose)
 

@@ -133,7 +133,8 @@ class RecordingApi(Api):
         elif name == "primitive_create":
             self._statements.append(_Statement(f"show({self._text(given[1])});"))
         texts = [f"&{variable}"] * creates + [self._text(each) for each in given[creates:]]
-        call = f"{'DESCRIBE' if 'primitive_desc_create' in name else 'CHECK'}(dnnl_{name}({', '.join(texts)}));"
+        describes = "primitive_desc_create" in name
+        call = f"{'DESCRIBE' if describes else 'CHECK'}(dnnl_{name}({', '.join(texts)}));"
         self._statements.append(
             _Statement(
                 f"void *{variable}; {call}" if creates else call,
@@ -141,7 +142,7 @@ class RecordingApi(Api):
                 frees=texts[0] * (name == "memory_desc_destroy"),
             )
         )
-        if "primitive_desc_create" in name:
+        if describes:
             self._before_risk()
         if not _NOT_RUN.fullmatch(name):
             function(*arguments)

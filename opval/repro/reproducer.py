@@ -33,8 +33,7 @@ class Reproducer:
 def write_reproducer(
     settings: Settings, info: EngineInfo, result: Result, folder: Path
 ) -> Reproducer:
-    if info.name not in FILE_NAMES:
-        return Reproducer(note="opval writes one only for oneDNN and PyTorch")
+    """For an engine in FILE_NAMES."""
     task, failure, case = result.task, result.failure, parse_case(result.task.text)
     assert failure
     if case.working_elements > MOST_ELEMENTS:

@@ -2,19 +2,21 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from opval.engines.torch import engine as binding
+from opval.engines.torch.call import Call
 from opval.engines.torch.device import set_math_mode
 from opval.engines.torch.engine import TorchEngine
 from opval.engines.torch.library import Tensor, dtype_of, torch
 from opval.numerics.codes import code_type, decode, widened
 from opval.numerics.formats import BOOL
-from opval.ops.common.case import Access
+from opval.ops.common.case import Access, Case
 from opval.repro.request import Request
 from opval.repro.sample import Sample
 
@@ -68,18 +70,20 @@ def _view(tensor: Tensor) -> object:
 def write(request: Request, engine: TorchEngine) -> None:
     sample, harness = None, _harness(request, engine, None)
 
-    @contextmanager
-    def recording(tensors: Mapping[str, Tensor]) -> Iterator[None]:
+    compute = binding._compute
+
+    def recording(case: Case, tensors: Mapping[str, Tensor]) -> Call:
         def save() -> None:
             text = harness.replace("\n$calls\n", "\n".join(["", *recorder.lines, ""]))
             request.path.write_text(text, encoding="ascii")
 
         with (recorder := _Recorder(tensors, save)):
-            yield
+            call = compute(case, tensors)
         save()
+        return call
 
     # The engine first tries the case on zeros. If that fails, the script ends with that call.
-    engine.around_call = recording
+    binding._compute = recording
     with suppress(RuntimeError), request.prepare(engine) as kernel:
         sample = request.sample(engine, kernel)
         harness = _harness(request, engine, sample)

@@ -168,8 +168,10 @@ def _details(call: _Call, texts: Values) -> Values:
     if driver.endswith("norm"):
         found["flags"] = call.detail("flags") or "none"
     if driver == "lnorm":
-        found |= {"stat_layout": each.layout for each in call.all("stats")}
-        found |= {"param_dtype": each.type for each in call.all("scale", "shift")}
+        for statistics in call.all("stats"):
+            found["stat_layout"] = statistics.layout
+        for parameter in call.all("scale", "shift"):
+            found["param_dtype"] = parameter.type
     elif driver == "eltwise":
         name = texts.get("alg") or call.detail("alg")
         found["alg"] = values.function_text(name, call.detail("alpha"), call.detail("beta"))
@@ -226,7 +228,7 @@ def _with_attributes(call: _Call, texts: Values) -> Case:
 
 
 def _quantity(case: FusedCase, item: str) -> str:
-    """From `ARG:MASK[:TYPE[:GROUPS]][:host_scalar]`. Its values are not logged, so fills draw them."""
+    """From `ARG:MASK[:TYPE[:GROUPS]][:host_scalar]`. A log has no values, so fills draw them."""
     role, bits, *rest = item.split(":") if ":" in item else (item, "")
     role = role.removeprefix("m")
     role = role if role in case.tensors else role.removesuffix("0")

@@ -40,7 +40,7 @@ class Descriptor(NamedTuple):
 
     @property
     def asked_layout(self) -> str:
-        """For a product's tensor. Only the library can have chosen a layout that is not plain data."""
+        """For a product's tensor. A layout that is not plain data was the library's choice."""
         is_private = self.has_extra or self.kind in ("wino", "rnn_packed", "opaque", "any")
         return "any" if self.was_any or is_private else self.layout
 

@@ -1,6 +1,6 @@
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -64,9 +64,6 @@ class TorchEngine(LibraryEngine):
         self._device, self._threads = choose_device(options.device or "cpu"), options.threads
         on_host = self._device.type == "cpu"
         self.memory = None if on_host else Memory(self._device)
-        # For recording the operators that a case calls on its tensors.
-        self.around_call: Callable[[Mapping[str, Tensor]], AbstractContextManager[object]]
-        self.around_call = nullcontext
         self.info = EngineInfo(
             name="torch",
             product="PyTorch",
@@ -103,7 +100,7 @@ class TorchEngine(LibraryEngine):
 
         def run(buffers: Mapping[str, Buffer]) -> None:
             with _watching_device(), only(back_end), views(self.memory, buffers) as tensors:
-                self._compute(case, tensors)
+                _compute(case, tensors)
 
         with only(back_end), onednn_kernels() as kernels, _refusing_transforms(case, self._device):
             call = self._rehearse(case)
@@ -113,15 +110,11 @@ class TorchEngine(LibraryEngine):
             arithmetic = with_onednn(arithmetic, call, ran)
         return Kernel(run, call.describe(), arithmetic=arithmetic)
 
-    def _compute(self, case: Case, tensors: Mapping[str, Tensor]) -> Call:
-        with self.around_call(tensors):
-            return _compute(case, tensors)
-
     def _rehearse(self, case: Case) -> Call:
         """PyTorch tells what it lacks only when it is called, so call it on zeros."""
         try:
             with _watching_device():
-                return self._compute(case, blanks(case, self._device))
+                return _compute(case, blanks(case, self._device))
         except NotImplementedError as error:
             if not self._is_refusal(case, str(error)):
                 raise
