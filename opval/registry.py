@@ -129,6 +129,10 @@ def load_plugins(paths: Iterable[str]) -> None:
         _load(path, partial(_run_file, path))
 
 
+def has_plugins() -> bool:
+    return bool(_plugins)
+
+
 @cache
 def _installed() -> list[EntryPoint]:
     return sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name)

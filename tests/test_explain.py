@@ -122,7 +122,7 @@ def test_the_arithmetic_is_named(engine, case, says, declaration):
     with open_executor(Settings(engine, plugins=(imprecise.__file__,), jobs=0)) as executor:
         tester = CaseTester(executor)
         fit = fitting_arithmetic([tester.run(case_task("", parse_case(case)))], tester).fits[0]
-    assert says in fit.assumption.says if says else not fit.assumption
+    assert says in fit.says if says else not fit.says
     assert declaration in fit.declaration if declaration else not fit.declaration
 
 

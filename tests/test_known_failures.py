@@ -10,7 +10,7 @@ from support.misbehaving import case
 
 from opval.errors import BadInput
 from opval.known.baseline import Baseline
-from opval.known.lists import chosen_lists, read_list
+from opval.known.lists import chosen_lists, read_list, shipped_list
 from opval.known.matching import KnownFailures
 from opval.known.when import parse_when
 from opval.ops.common.case import parse_case
@@ -372,3 +372,9 @@ def test_a_baseline_does_not_replace_another_kind_of_file(tmp_path):
     run = opval("--case", case(1), f"--write-known-failures={path}")
     assert (run.code, path.read_text()) == (2, "my notes")
     assert "is not a list of known failures" in run.err
+
+
+@pytest.mark.parametrize("engine", ["onednn", "torch", "cuda", "ascend"])
+def test_a_shipped_list_deserves_the_trust_of_a_run(engine):
+    checked, trusted = (shipped_list(engine, is_trusted).entries for is_trusted in (False, True))
+    assert [entry.example for entry in trusted] == [entry.example for entry in checked]

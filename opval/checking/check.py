@@ -1,7 +1,6 @@
 """Checking one task on one engine."""
 
 import time
-import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from functools import partial, reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
+lazy import traceback
 
 import numpy as np
 
@@ -28,12 +28,12 @@ from opval.ops.common.implementations import ImplFilter
 from opval.planning.settings import Settings
 from opval.reference.common import overflow
 from opval.reference.common.cache import LruCache, trial_key
-from opval.reference.common.given import Given
 from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, draw_inputs
 from opval.registry import op_tests, references
 from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Task
 lazy from opval.checking.assumptions import Assumed, assumptions
 lazy from opval.checking.snapshot import Snapshot
+lazy from opval.reference.common.given import Given
 
 PLACEMENTS = {
     Fill.EXACT: Placement.ALIGNED,

@@ -1,22 +1,22 @@
 """One failure as files: its inputs, outputs and expected values, and a batch that replays it."""
 
 import shutil
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+lazy import tempfile
 
 import numpy as np
-import yaml
+lazy import yaml
 
 from opval.checking.staged import ENOUGH, staged_name
 from opval.judge.interval import Interval
 from opval.numerics.formats import Array
 from opval.numerics.rounding import fit, round_to
-from opval.numerics.stored import save
 from opval.ops.common.case import Access
 from opval.reference.common.trial import Inputs, Reference, Trial
+lazy from opval.numerics.stored import save
 
 
 @dataclass(frozen=True)

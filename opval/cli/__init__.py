@@ -9,7 +9,7 @@ from opval.cli.completion import register_shells
 from opval.cli.run import opval
 from opval.cli.signals import Terminated, raise_on_signals
 from opval.errors import BadInput, EngineUnavailable
-from opval.report.text import printable
+lazy from opval.report.text import printable
 
 
 def _refuse(message: str) -> NoReturn:

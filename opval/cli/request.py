@@ -14,12 +14,15 @@ from opval.planning.selection import Selection
 from opval.planning.settings import Settings
 from opval.planning.shard import Shard, Share, claim_shard, split
 from opval.registry import load_plugins
-from opval.report.listing import list_selection
 from opval.results import Condition, Group
 from opval.runner.policy import Policy
-from opval.workers.conditions import repeated
+lazy from opval.report.listing import list_selection
 lazy from opval.saved.read import SavedRun, read_run
 lazy from opval.saved.rerun import failed_groups, inherit
+lazy from opval.workers.conditions import repeated
+
+# As an alias it stays lazy: a dataclass evaluates its annotations.
+type _Earlier = SavedRun | None
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Request:
     policy: Policy
     selection: Selection
     shard: Shard | None
-    earlier: SavedRun | None  # whose failures to run again
+    earlier: _Earlier  # whose failures to run again
 
     def plan(
         self, conditions: Sequence[Condition] = (Condition(),)

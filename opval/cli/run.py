@@ -9,14 +9,14 @@ import click
 from opval.cli.completion import with_completions
 from opval.cli.flags import gather, policy_options, report_options
 from opval.cli.options import FILE, selection_options, settings_options
-from opval.cli.request import read_request
-from opval.cli.session import Session
 from opval.cli.signals import print_lines
 from opval.errors import BadInput
 from opval.registry import Table
-from opval.report.outputs import Outputs
-from opval.runner.benchdnn_program import hand_over
 from opval.version import __version__
+lazy from opval.cli.request import read_request
+lazy from opval.cli.session import Session
+lazy from opval.report.outputs import Outputs
+lazy from opval.runner.benchdnn_program import hand_over
 
 _EXAMPLES = """\b
 Examples:

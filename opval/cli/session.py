@@ -9,22 +9,22 @@ from itertools import product
 from pathlib import Path
 
 from opval.cli.signals import on_signals, raise_on_signals
-from opval.files import check_outputs
-from opval.known.baseline import Baseline
-from opval.known.lists import chosen_lists
-from opval.known.matching import KnownFailures
 from opval.ops.common.case import parse_case
 from opval.planning.settings import Settings
 from opval.planning.shard import Share
-from opval.report.baseline import BaselineReport
-from opval.report.dump import Dumps
 from opval.report.outputs import Outputs
 from opval.results import Condition, EngineInfo, Group
 from opval.runner.executor import open_executor
-from opval.runner.outcome import Outcome
 from opval.runner.policy import Policy
-from opval.runner.run import Run
-from opval.workers.conditions import isa_levels
+lazy from opval.files import check_outputs
+lazy from opval.known.baseline import Baseline
+lazy from opval.known.lists import chosen_lists
+lazy from opval.known.matching import KnownFailures
+lazy from opval.report.baseline import BaselineReport
+lazy from opval.report.dump import Dumps
+lazy from opval.runner.outcome import Outcome
+lazy from opval.runner.run import Run
+lazy from opval.workers.conditions import isa_levels
 
 
 class Session(ExitStack):
@@ -64,8 +64,10 @@ class Session(ExitStack):
         sources = [*sources, *named, *_files_of(groups)]
         check_outputs([*files, *map(Path, filter(None, [policy.baseline]))], sources)
         check_outputs(files, map(Path, filter(None, policy.known_failures)))
-        info = self.info
-        known = KnownFailures(chosen_lists(policy.known_failures, info.name), info)
+        lists = chosen_lists(policy.known_failures, settings.engine)  # while the engine opens
+        if (info := self.info).name != settings.engine:
+            lists = chosen_lists(policy.known_failures, info.name)
+        known = KnownFailures(lists, info)
         self._baseline = (
             Baseline(Path(policy.baseline), info, settings.fills) if policy.baseline else None
         )

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Callable, Iterable
 from typing import NoReturn
 
-from opval.report.screen import Pipe
+lazy from opval.report.screen import Pipe
 
 
 class Terminated(BaseException):

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from opval.checking.assumptions import Assumption, assumptions
 from opval.explain.tester import Tester
 from opval.ops.common.case import parse_case
 from opval.results import Fault, Fill, Result
+lazy from opval.checking.assumptions import assumptions
 
 # Each assumption is a run of its own, so a larger case leaves this to a step of its shrinking.
 _MOST_BYTES = 32 * 2**20
@@ -15,7 +15,8 @@ _MOST_BYTES = 32 * 2**20
 
 class Fit(NamedTuple):
     fill: Fill
-    assumption: Assumption | None  # None if none fits
+    says: str = ""  # what fits, if anything does
+    is_imitated: bool = False
     declaration: str = ""  # with which that fill passes
 
 
@@ -33,9 +34,9 @@ def fitting_arithmetic(steps: Sequence[Result], tester: Tester) -> Fits | None:
     # A long sum in few bits loses even the exact fill's small integers, which a shorter one keeps.
     shorter = [step for step in affordable if Fill.EXACT not in _wrong_fills(step)][:1]
     found = Fits(affordable[0].task.text, list(_fits(affordable[0], tester)))
-    if shorter and shorter[0] is not affordable[0] and not found.fits[0].assumption:
+    if shorter and shorter[0] is not affordable[0] and not found.fits[0].says:
         other = Fits(shorter[0].task.text, list(_fits(shorter[0], tester)))
-        return other if other.fits[0].assumption else found
+        return other if other.fits[0].says else found
     return found
 
 
@@ -63,8 +64,9 @@ def _fits(failed: Result, tester: Tester) -> Iterator[Fit]:
         offered = assumptions(case, fill)
         says = next((says for says in (*earlier, *offered) if passes(says, fill)), "")
         if not (assumption := offered.get(says)):
-            yield Fit(fill, None)
+            yield Fit(fill)
             continue
         earlier.append(says)
         declared = offered.get(assumption.nearest, assumption)
-        yield Fit(fill, assumption, declared.declaration * passes(declared.says, fill))
+        declaration = declared.declaration * passes(declared.says, fill)
+        yield Fit(fill, says, assumption.is_imitated, declaration)

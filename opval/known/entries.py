@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import inf
 
 from opval.errors import BadInput
@@ -90,9 +90,14 @@ class Entry:
     name: str
     forms: list[Form]
     why: str = ""
-    example: str = ""  # a case that shows it, and so tells whether it has been fixed
+    example_as_typed: str = ""
     evidence: str = ""
     is_undocumented: bool = False  # whether it takes a use that the library does not offer
+
+    @cached_property
+    def example(self) -> str:
+        """A case that shows it, and so tells whether it has been fixed."""
+        return self.example_as_typed and str(parse_case(self.example_as_typed))
 
 
 @dataclass(frozen=True)

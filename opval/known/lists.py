@@ -1,6 +1,7 @@
 """Reading lists of known failures."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from math import inf
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from opval.batch.document import Document
 from opval.errors import BadInput
 from opval.known.entries import Entry, Form, KnownList
 from opval.known.versions import Releases, Version, parse_range, parse_version
-from opval.known.when import parse_when
+from opval.known.when import When, parse_when
 from opval.ops.common.case import parse_case
 from opval.ops.common.files import REAL
 from opval.ops.common.text import FLAG, one_of
@@ -30,22 +31,24 @@ _CHOICES = {"fault": one_of("fault", list(Fault)), "fill": one_of("fill", list(F
 type _Keys = dict[str, Node]
 
 
-def shipped_list(engine: str) -> KnownList:
+@cache
+def shipped_list(engine: str, is_trusted: bool = False) -> KnownList:
+    """A run trusts it, as checking every expression and example would double its start-up."""
     path = Path(__file__).parent.parent / "engines" / engine / "known_failures.yaml"
-    return read_list(path, BUILTIN) if path.is_file() else KnownList(BUILTIN, [])
+    return read_list(path, BUILTIN, is_trusted) if path.is_file() else KnownList(BUILTIN, [])
 
 
 def chosen_lists(names: Sequence[str], engine: str) -> list[KnownList]:
     """Those of `--known-failures`, where "" stands for no list."""
     return [
-        shipped_list(engine) if name == BUILTIN else read_list(Path(name))
+        shipped_list(engine, is_trusted=True) if name == BUILTIN else read_list(Path(name))
         for name in dict.fromkeys(names or [BUILTIN])
         if name
     ]
 
 
-def read_list(path: Path, source: str = "") -> KnownList:
-    reader = _Reader(path)
+def read_list(path: Path, source: str = "", is_trusted: bool = False) -> KnownList:
+    reader = _Reader(path, is_trusted)
     top = reader.top("known_failures", ["met"], newest=FORMAT_VERSION)
     entries = [reader.entry(node) for node in reader.items(top["known_failures"][1])]
     return KnownList(
@@ -54,6 +57,10 @@ def read_list(path: Path, source: str = "") -> KnownList:
 
 
 class _Reader(Document):
+    def __init__(self, path: Path, is_trusted: bool) -> None:
+        super().__init__(path)
+        self._is_trusted = is_trusted
+
     def met(self, node: Node) -> dict[str, Version]:
         if not isinstance(node, MappingNode):
             return {"": self._parsed(node, parse_version)}
@@ -71,7 +78,7 @@ class _Reader(Document):
             self._value(keys, "name", str, forms[0].subjects[0]),
             forms,
             self._value(keys, "why", str, ""),
-            self._value(keys, "example", _canonical, ""),
+            self._value(keys, "example", str if self._is_trusted else _canonical, ""),
             self._value(keys, "evidence", str, ""),
             self._value(keys, "undocumented", FLAG.parse, False),
         )
@@ -90,13 +97,13 @@ class _Reader(Document):
             subjects = list(map(_canonical, subjects))
         elif "driver" in keys:
             subjects = [driver.lower() for driver in subjects]
-            for parameters in (drivers[driver].parameters() for driver in subjects):
+            for driver in subjects:
                 if "where" in keys:
-                    given = self._keys(keys["where"], [*parameters])
+                    allowed = None if self._is_trusted else [*drivers[driver].parameters()]
+                    given = self._keys(keys["where"], allowed)
                     where = {key: self.texts(value) for key, value in given.items()}
                 if "when" in keys:
-                    with self.at(keys["when"]):
-                        when = parse_when(self.text(keys["when"]), parameters)
+                    when = self._parsed(keys["when"], partial(self._when, driver))
         patterns = {key: self._patterns(key, keys[key]) for key in _PATTERNS if key in keys}
         # Version 1 could not say how large an error is.
         error = self._value(keys, "error", _parse_error, inf if self.version == 1 else None)
@@ -114,6 +121,10 @@ class _Reader(Document):
             self._value(keys, "partial", FLAG.parse, False),
         )
 
+    def _when(self, driver: str, text: str) -> When:
+        parsed = cache(lambda: parse_when(text, drivers[driver].parameters()))
+        return (lambda case: parsed()(case)) if self._is_trusted else parsed()
+
     def _releases(self, keys: _Keys) -> Releases:
         if "versions" in keys and keys.keys() & {"since", "fixed"}:
             raise BadInput("give either 'versions', or 'since' and perhaps 'fixed'")
@@ -129,7 +140,7 @@ class _Reader(Document):
             texts = self.texts(node)
             return list(map(_CHOICES[key].parse, texts)) if key in _CHOICES else texts
 
-    def _keys(self, node: Node, allowed: Sequence[str]) -> _Keys:
+    def _keys(self, node: Node, allowed: Sequence[str] | None) -> _Keys:
         return {key: value for key, (_, value) in self.fields(node, allowed).items()}
 
     def _value[T, D](self, keys: _Keys, key: str, parse: Callable[[str], T], default: D) -> T | D:

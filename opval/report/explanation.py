@@ -176,8 +176,8 @@ def _arithmetic(found: Explanation) -> Section:
 
 
 def _fit(fit: Fit) -> list[str]:
-    if not fit.assumption:
+    if not fit.says:
         return ["no arithmetic that opval knows explains it"]
-    evidence = "this is what comes out" if fit.assumption.is_imitated else "it is within bounds"
+    evidence = "this is what comes out" if fit.is_imitated else "it is within bounds"
     accepted = f"accepted by: {fit.declaration}" if fit.declaration else "no declaration accepts it"
-    return [f"{evidence} if {fit.assumption.says}", f"  {accepted}"]
+    return [f"{evidence} if {fit.says}", f"  {accepted}"]

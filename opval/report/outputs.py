@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from opval.files import create
-from opval.report.console import ConsoleReport
-from opval.report.screen import Pipe, Terminal, is_github_actions
-from opval.runner.report import Report
+lazy from opval.files import create
+lazy from opval.report.console import ConsoleReport
 lazy from opval.report.github import GitHubReport
 lazy from opval.report.html import HtmlReport
 lazy from opval.report.jsonl import JsonLinesReport
 lazy from opval.report.junit import JUnitReport
+lazy from opval.report.screen import Pipe, Terminal, is_github_actions
+lazy from opval.runner.report import Report
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager
 
 from opval.planning.settings import Settings
 from opval.registry import engines, load_plugins
-from opval.workers.in_process import InProcess
 from opval.workers.pool import Pool
+lazy from opval.workers.in_process import InProcess
 
 type Executor = Pool | InProcess
 

@@ -164,12 +164,12 @@ def _can_fork(engine: Engine, files_before: int) -> bool:
     return not has_threads()
 
 
-def main() -> None:
+def serve(channel: int, heartbeat: int) -> None:
     # A broken build can crash thousands of cases.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(EOFError, ConnectionError):
-        _Server(*map(int, sys.argv[1:])).serve()
+        _Server(channel, heartbeat).serve()
 
 
 if __name__ == "__main__":
-    main()
+    serve(*map(int, sys.argv[1:]))

@@ -5,14 +5,12 @@ import os
 import select
 import signal
 import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from typing import Any, Protocol
+from typing import Any
 
 from opval.errors import EngineUnavailable
 from opval.planning.settings import Settings
@@ -22,16 +20,10 @@ from opval.workers.channel import Channel, Garbled
 from opval.workers.messages import Fork, Greeting, Job, Poll, pack_job, unpack_result
 from opval.workers.output import take_output, trim_output
 from opval.workers.processes import ProcessGroup, how_it_ended
+from opval.workers.start import Process, start_worker
 
 POLL_SECONDS = 0.1
 _DYING_SECONDS = 5
-
-
-class _Process(Protocol):
-    @property
-    def pid(self) -> int: ...
-
-    def poll(self) -> int | None: ...
 
 
 class Worker:
@@ -56,9 +48,9 @@ class Worker:
         with remote, tempfile.TemporaryFile() as shared:
             shared.truncate(heartbeat.SIZE)
             self._heartbeat = heartbeat.Heartbeat(shared.fileno())
-            start = parent._fork if parent else _spawn
+            start = parent._fork if parent else start_worker
             descriptors = remote.fileno(), shared.fileno(), self._output, self._group.descriptor
-            self._process: _Process = start(descriptors)
+            self._process: Process = start(descriptors)
         self._group.adopt(self._process.pid)
         if not parent:
             self._send(settings)
@@ -155,7 +147,7 @@ class Worker:
         self._send(request, descriptors)
         return self._await()
 
-    def _fork(self, descriptors: Sequence[int]) -> _Process:
+    def _fork(self, descriptors: Sequence[int]) -> Process:
         modules, self._modules[:] = [*self._modules], []
         if pid := self._ask(Fork(modules), descriptors):
             return _Forked(pid, self._ask)
@@ -201,19 +193,6 @@ def readable(workers: Sequence[Worker], seconds: float) -> list[Worker]:
         poll.register(worker, select.POLLIN)
     ready = dict(poll.poll(1000 * seconds))
     return [worker for worker in workers if worker.fileno() in ready]
-
-
-def _spawn(descriptors: Sequence[int]) -> _Process:
-    channel, shared, output, _ = descriptors
-    return subprocess.Popen(
-        [sys.executable, "-P", "-u", "-m", "opval.workers.serve", str(channel), str(shared)],
-        stdin=subprocess.DEVNULL,
-        stdout=output,
-        stderr=output,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        pass_fds=descriptors,
-        start_new_session=True,  # Ctrl-C is for the runner alone
-    )
 
 
 class _Forked:
