@@ -119,22 +119,16 @@ def test_a_line_means_the_case_that_benchdnn_creates(line, expected):
 
 
 SKIPS = """
---matmul --attr-dropout=0.5 3x4:4x5
-    does not model --attr-dropout=0.5
 --matmul --skip-impl=ref,jit --engine=gpu 3x4:4x5
     does not model --engine=gpu
 --matmul --attr-fpmath=f16 3x4:4x5
     does not model --attr-fpmath=f16
 --matmul --attr-scales=dst:dynamic_fp 3x4:4x5
     does not model the mask dynamic_fp
---matmul --attr-post-ops=sum:1:0:s32 3x4:4x5
-    reads dst as another type
 --matmul --runtime_dims_masks=1:0 3x4:4x5
     run-time sizes with the tag any as invalid
 --matmul --dt=f64 3x4:4x5
     f64
---conv --attr-post-ops=dw:k3s1p1 ic4ih5oc4oh5kh1ph0
-    does not model the post-op dw
 --softmax --attr-fpmath=bf16 3x4
     does not model --attr-fpmath for this driver
 --eltwise --dir=BWD_D --inplace=true 3x4

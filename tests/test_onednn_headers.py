@@ -44,7 +44,9 @@ def claims(header_text):
             kinds = ", ".join(str(kind(ctype)) for ctype in types)
             yield f"(std::is_same_v<decltype(shape(dnnl_{name})), kinds<{kinds}>>)"
         else:
-            assert is_older or name.startswith("ocl_") or name.endswith("_string_tag"), name
+            assert is_older or name.startswith("ocl_") or name.endswith(("_string_tag", "_pad")), (
+                name
+            )
     for structure, name in [
         (api.Version, "dnnl_version_t"),
         (api.Argument, "dnnl_exec_arg_t"),
@@ -53,6 +55,7 @@ def claims(header_text):
         yield f"sizeof({name}) == {ctypes.sizeof(structure)}"
         for field, _ in structure._fields_:
             yield f"offsetof({name}, {field}) == {getattr(structure, field).offset}"
+    yield f"dnnl_cpu_isa_prefer_ymm == {api.PREFER_YMM}"
     yield f"sizeof(dnnl_dims_t) == {ctypes.sizeof(api.Dims)}"
 
 

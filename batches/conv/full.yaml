@@ -137,3 +137,19 @@ cases:
     dir: [fwd, bwd_data, bwd_weights]
     layout: any
     threads: [1, 3, 8]
+
+  - name: a fused depthwise convolution
+    shape: 2x16x9x8:24x16x1x1
+    dw: [k3s1p1, k3s2p1, k5s2p1]
+    layout: [any, "axb:any:axb"]
+    bias: f32
+    post_ops: relu
+    dw_post_ops: [none, "tanh+add:f32:per_oc"]
+
+  - name: a fused depthwise convolution in int8
+    shape: 2x16x9x8:32x16x1x1
+    dtype: ["u8:s8:u8", s8]
+    layout: any
+    scales: "wei:per_oc+dst:common:0.5"
+    dw: ["k3s1p1:u8", "k3s2p1:f32"]
+    dw_scales: "wei:per_oc"

@@ -151,3 +151,10 @@ cases:
     shape: [9x300:300x19, 1x5000:5000x65]
     sparse: ["src:csr", "src:coo", "src:csr:1", "wei:csr:0.5", "wei:coo"]
     dtype: [f32, f16]
+
+  - name: dropout
+    shape: 9x33:33x19
+    bias: f32
+    dropout: ["0.5:123", "0.25:843921:1238976"]
+    dropout_mask: [false, true]
+    post_ops: [none, "select:f32:per_oc"]

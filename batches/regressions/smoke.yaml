@@ -236,3 +236,11 @@ cases:
   - rnn shape=1x2x16 cell=lstm dtype=s8 isa=avx512_core_vnni
   # onednn: sparse-weights-sum-in-f16
   - matmul shape=9x300:300x19 dtype=f16 isa=avx2 sparse=wei:csr:0.5
+  # onednn: dropout-in-fours
+  - eltwise shape=4x16 alg=abs dir=fwd_train dropout=0.5:123 isa=avx2
+  # onednn: dynamic-scale-gives-nan
+  - matmul shape=9x64:64x64 dtype=f32:f32:f8_e4m3 dynamic_scale=mx isa=avx2
+  # onednn: select-post-op-negative-condition
+  - matmul shape=9x33:33x19 isa=avx512_core post_ops=select:f32
+  # onednn: reorder-4-bit-odd-runs
+  - reorder shape=2x6x3x3 dtype=s4:f32 isa=avx2 layout=bacd

@@ -10,7 +10,7 @@ from opval.checking.arena import Arena, Placement
 from opval.engines.common.protocol import Kernel
 from opval.numerics.blocks import PIECE_ELEMENTS
 from opval.numerics.buffer import Buffer, byte_size
-from opval.numerics.codes import as_bits, code_type, decode, encode
+from opval.numerics.codes import as_bits, decode, encode, repeated
 from opval.numerics.formats import U8, Array, Format
 from opval.numerics.layout import ROW_MAJOR, Layout
 from opval.ops.common.case import Access, Case
@@ -58,7 +58,7 @@ class Stage:
             for zone in (buffer.guarded,) if has_room else _guards(buffer):
                 zone.fill(_INPUT_CANARY if is_input else _OUTPUT_CANARY)
             if role in inputs:
-                buffer.write(inputs[role])
+                buffer.write(inputs[role], poison if self._case.has_stale_padding else 0)
             else:
                 _fill_elements(buffer, poison)
             if is_input:
@@ -99,12 +99,6 @@ class Stage:
             ]
         in_padding = (Fault.INPUT_MODIFIED, f"changed the padding of {role}")
         return _check_canaries(role, buffer, _INPUT_CANARY) or [in_padding]
-
-
-def repeated(byte: int, format: Format) -> Array:
-    """The code whose every byte is `byte`, or the low half of that byte."""
-    code = int.from_bytes(bytes([byte]) * 8) % 2**format.bits
-    return np.array([code], code_type(format))
 
 
 def holds(values: Array, byte: int, format: Format) -> Array:

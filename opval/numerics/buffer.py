@@ -3,7 +3,7 @@
 import numpy as np
 
 from opval.numerics.blocks import PIECE_ELEMENTS, blocks
-from opval.numerics.codes import code_type, decode, encode, pack, unpack
+from opval.numerics.codes import code_type, decode, encode, pack, repeated, unpack
 from opval.numerics.formats import Array, Format
 from opval.numerics.layout import Layout
 from opval.numerics.threads import for_each
@@ -36,11 +36,11 @@ class Buffer:
     def read_padded(self) -> Array:
         return self.array.reshape(self.layout.padded_shape)
 
-    def write(self, values: Array) -> None:
-        """Store the elements, and zero bits in the padding of blocks."""
+    def write(self, values: Array, padding: int = 0) -> None:
+        """Store the elements, and the byte `padding` in the padding of blocks."""
         codes = encode(values, self.format)
         if self.layout.padded_shape != self.layout.shape:
-            padded = np.zeros(self.layout.padded_shape, codes.dtype)
+            padded = np.full(self.layout.padded_shape, repeated(padding, self.format), codes.dtype)
             padded[tuple(map(slice, self.layout.shape))] = codes
             codes = padded
         self.write_codes(codes.reshape(self.layout.split[0]))

@@ -81,3 +81,9 @@ def unpack(data: Array) -> Array:
 def pack(codes: Array) -> Array:
     packed: Array = codes[0::2] | codes[1::2] << 4
     return packed
+
+
+def repeated(byte: int, format: Format) -> Array:
+    """The code whose every byte is `byte`, or the low half of that byte."""
+    code = int.from_bytes(bytes([byte]) * 8) % 2**format.bits
+    return np.array([code], code_type(format))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 lazy from random import Random
 
-from opval.numerics.formats import Format
+from opval.numerics.formats import S8, Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import main_tensors
 from opval.ops.common.benchdnn import (
@@ -38,20 +38,30 @@ ROLES = ("src0", "src1", "dst")
 
 @dataclass(frozen=True, kw_only=True)
 class Binary(InPlaceCase):
-    """Each source is multiplied by its scale before the operator."""
+    """Each source is multiplied by its scale before the operator.
+
+    `select` takes src0 where `cond`, which is like src0 but in s8, is not 0, and else src1.
+    """
 
     driver: ClassVar[str] = "binary"
     scaled_roles: ClassVar[tuple[str, ...]] = ("src0", "src1")
 
     shape: tuple[Shape, ...] = param(shapes("src0", "src1"))
-    alg: str = param(one_of("operator", OPERATORS))
+    alg: str = param(one_of("operator", (*OPERATORS, "select")))
     dtype: tuple[Format, ...] = param(per_tensor(FORMAT, *ROLES), "f32")
     layout: tuple[Tag, ...] = param(per_tensor(TAG, *ROLES), "abx")
 
     def operands(self) -> dict[str, Tensor]:
         src0, src1 = self.shape
         shapes = {"src0": src0, "src1": src1, "dst": broadcast(src0, src1, ROLES)}
-        return main_tensors(shapes, self.dtype, self.layout)
+        tensors = main_tensors(shapes, self.dtype, self.layout)
+        if self.alg == "select":
+            tensors["cond"] = tensors["src0"]._replace(format=S8)
+        return tensors
+
+    @property
+    def rare_values(self) -> list[str]:
+        return super().rare_values + ["alg:select"] * (self.alg == "select")
 
 
 CASE = Binary
@@ -77,8 +87,8 @@ def _from_benchdnn(row: Row) -> Values:
     invalid_if(src0_broadcasts and inplace, "--inplace when src0 broadcasts")
     invalid_if(src0_broadcasts and row.has_sum, "a sum post-op when src0 broadcasts")
     invalid_if(inplace and row.has_sum, "--inplace with a sum post-op")
-    if row["alg"] == "select":
-        raise not_modelled("--alg=select")
+    if row["stag"].split(":")[2:] not in ([], row["stag"].split(":")[:1]):
+        raise not_modelled("a condition in another layout than src0")
     return {"alg": row["alg"], "dtype": f"{row['sdt']}:{row['ddt']}", "layout": ":".join(tags)}
 
 

@@ -8,6 +8,7 @@ from opval.errors import BadInput
 from opval.numerics.layout import Shape
 from opval.ops.common.benchdnn import Driver, Row, Values, invalid_if, options, problems, values
 from opval.ops.common.case import Tensor, param
+from opval.ops.common.dropout import DROPOUT_OPTION, DropoutCase, with_dropout
 from opval.ops.common.functions import FROM_DST, Function, parse_function
 from opval.ops.common.passes import DirectedCase, InPlaceCase
 from opval.ops.common.sources import OneSourceCase, from_benchdnn
@@ -26,7 +27,7 @@ lazy from opval.ops.common.space import (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Eltwise(OneSourceCase, InPlaceCase, DirectedCase):
+class Eltwise(DropoutCase, OneSourceCase, InPlaceCase, DirectedCase):
     driver: ClassVar[str] = "eltwise"
 
     shape: Shape = param(SHAPE)
@@ -66,11 +67,12 @@ def _from_benchdnn(row: Row) -> Values:
     reads_src = is_backward and not use_dst
     invalid_if(reads_src and row["inplace"] == "true", "--inplace in a backward pass from src")
     alg = values.function_text(name, alpha, beta)
-    return from_benchdnn(row) | {"alg": alg, "use_dst": str(use_dst)}
+    return with_dropout(row, from_benchdnn(row)) | {"alg": alg, "use_dst": str(use_dst)}
 
 
 _OPTIONS = {
     **options.ONE_TYPE,
+    **DROPOUT_OPTION,
     "alg": options.Option("relu", values.function),
     **dict.fromkeys(("alpha", "beta"), options.Option("0", values.number)),
 }

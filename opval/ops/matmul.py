@@ -1,14 +1,15 @@
 """Matrix product, with batch axes that broadcast."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from string import ascii_lowercase
 from typing import ClassVar
 lazy from random import Random
 
 from opval.errors import BadInput
-from opval.ops.common.attributes import Mask, mask_bits, parse_mask
+from opval.numerics.formats import E8M0, F8_E4M3, F32
+from opval.ops.common.attributes import Mask, Sum, mask_bits, parse_mask
 from opval.ops.common.benchdnn import (
     Driver,
     Row,
@@ -20,14 +21,23 @@ from opval.ops.common.benchdnn import (
     problems,
     values,
 )
-from opval.ops.common.case import Tensor, broadcast, param
+from opval.ops.common.case import Access, Tensor, broadcast, param
+from opval.ops.common.dropout import DROPOUT_OPTION, DropoutCase, with_dropout
 from opval.ops.common.products import (
     PRODUCT_OPTIONS,
     ProductCase,
     draw_product,
     product_from_benchdnn,
 )
-from opval.ops.common.text import Codec, optional, parse_f32, per_tensor, show_f32, whole_number
+from opval.ops.common.text import (
+    Codec,
+    one_of,
+    optional,
+    parse_f32,
+    per_tensor,
+    show_f32,
+    whole_number,
+)
 lazy from opval.ops.common.space import (
     FLOATS,
     FP8,
@@ -39,6 +49,9 @@ lazy from opval.ops.common.space import (
     some,
     thinned,
 )
+
+# For each kind of scale that a kernel works out itself, its type and the columns that share one.
+DYNAMIC_SCALES = {"mx": (E8M0, 32), "fp": (F8_E4M3, 16)}
 
 
 @dataclass(frozen=True)
@@ -67,7 +80,7 @@ def _parse_sparse(text: str) -> Sparse:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Matmul(ProductCase):
+class Matmul(DropoutCase, ProductCase):
     driver: ClassVar[str] = "matmul"
     takes_groups: ClassVar[bool] = True
 
@@ -75,6 +88,7 @@ class Matmul(ProductCase):
     # For src and wei, one bit for each axis whose size the library learns only when it runs.
     runtime: tuple[int, ...] = param(per_tensor(whole_number(0), "src", "wei"), "0")
     sparse: Sparse | None = param(optional(Codec(_parse_sparse)), "none")
+    dynamic_scale: str | None = param(optional(one_of("kind of scale", DYNAMIC_SCALES)), "none")
 
     def operands(self) -> dict[str, Tensor]:
         src, wei = self.shape
@@ -90,7 +104,28 @@ class Matmul(ProductCase):
             )
         batch = broadcast(src[:-2], wei[:-2], ["src's batch", "wei's batch"])
         dst = (*batch, src[-2], wei[-1])
-        return self.factors(src, wei, dst, bias=self.masked(self.bias_mask, "dst", dst))
+        tensors = self.factors(src, wei, dst, bias=self.masked(self.bias_mask, "dst", dst))
+        if self.dynamic_scale:
+            format, group = DYNAMIC_SCALES[self.dynamic_scale]
+            if dst[-1] % group or not (self.dtype[2].is_float and self.dtype[2].bits <= 8):
+                raise BadInput(
+                    f"this dynamic_scale needs an fp8 or fp4 dst, in groups of {group} columns"
+                )
+            if Sum in map(type, self.post_ops) or any(
+                it.role == "dst" for it in self.quantities.values()
+            ):
+                raise BadInput(
+                    "dynamic_scale takes no sum post-op, and no scale or zero point of dst"
+                )
+            tensors["group_scale"] = Tensor(
+                (*dst[:-1], dst[-1] // group), format, access=Access.WRITE
+            )
+        return tensors
+
+    @property
+    def unscaled(self) -> Matmul:
+        """The case whose f32 result `dynamic_scale` quantises."""
+        return replace(self, dynamic_scale=None, dtype=(*self.dtype[:2], F32))
 
     def channel_axes(self, role: str, rank: int) -> tuple[int, ...]:
         return (rank - 1,)
@@ -174,7 +209,12 @@ def _from_benchdnn(row: Row) -> Values:
         differ = bool(src & columns) != bool(wei & rows) or (src ^ wei) & (rows - 1)
         invalid_if(differ, "an axis that is run-time in only one of src and wei")
         found["runtime"] = f"{src}:{wei}"
-    return found | {"sparse": _sparse_text(row["encoding"])}
+    if dynamic := re.search(
+        r"\+?dst:(mx:e8m0:1x32|dynamic_fp:f8_e4m3:1x16)(?=\+|$)", row["attr-scales"]
+    ):
+        found["dynamic_scale"] = "mx" if dynamic[1].startswith("mx") else "fp"
+        row["attr-scales"] = row["attr-scales"].replace(dynamic[0], "").removeprefix("+")
+    return with_dropout(row, found) | {"sparse": _sparse_text(row["encoding"])}
 
 
 def _encodings(text: str) -> str:
@@ -192,6 +232,7 @@ def _sparse_text(encodings: str) -> str:
 
 
 _OPTIONS = PRODUCT_OPTIONS | {
+    **DROPOUT_OPTION,
     "strides": options.strides(3),
     "bia_mask": options.Option("2", values.natural, needs="bia-dt"),
     "runtime_dims_masks": options.Option("", values.or_empty(values.several(values.natural, 1, 2))),

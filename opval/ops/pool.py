@@ -10,7 +10,7 @@ from opval.numerics.layout import Shape
 from opval.ops.common.benchdnn import Driver, Row, Values, invalid_if, options, problems
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.sources import OneSourceCase, from_benchdnn
-from opval.ops.common.text import SHAPE, one_of, per_axis, show_shape, whole_number
+from opval.ops.common.text import FLAG, SHAPE, one_of, per_axis, show_shape, whole_number
 from opval.ops.common.windows import Window, WindowCase, draw_window
 lazy from opval.ops.common.space import any_pass, dims, layouts, sizes
 
@@ -20,10 +20,12 @@ class Pool(OneSourceCase, WindowCase):
     """`avg_p` counts the padding in its divisor, and `avg_np` does not."""
 
     driver: ClassVar[str] = "pool"
+    may_skip_last_place: ClassVar[bool] = True
 
     shape: Shape = param(SHAPE)
     kernel: Shape = param(per_axis(whole_number(1)))
     alg: str = param(one_of("algorithm", ("max", "avg_np", "avg_p")), "max")
+    relaxed: bool = param(FLAG, "false")  # whether gradients may be added up in their own type
 
     def __post_init__(self) -> None:
         self.spell_out(len(self.shape), "kernel")
@@ -62,14 +64,17 @@ def _sizes(given: problems.Descriptor) -> problems.Sizes:
 
 def _from_benchdnn(row: Row) -> Values:
     invalid_if(row["alg"] == "avg_np" and row.frame.detail, "avg_np over padding alone")
-    return from_benchdnn(row)
+    return from_benchdnn(row) | {"relaxed": options.is_relaxed(row["attr-acc-mode"])}
 
 
 _ALGORITHM = options.algorithm(
     "max avg_np avg_p", "pooling_", avg_exclude_padding="avg_np", avg_include_padding="avg_p"
 )
 BENCHDNN = Driver(
-    options.ONE_TYPE | {"dt": options.types(1, 2), "alg": _ALGORITHM} | options.MB,
+    options.ONE_TYPE
+    | {"dt": options.types(1, 2), "alg": _ALGORITHM}
+    | options.MB
+    | options.RELAXED,
     problems.Entries("mb ic! i* o* k* s* p* d*", _sizes, dilation_makes_axis=False),
     _from_benchdnn,
 )

@@ -299,7 +299,7 @@ def _from_benchdnn(row: Row) -> Values:
         "cell_dtype": rest,
         "bias": rest,
         "fpmath": row["attr-fpmath"].partition(":")[0],
-        "layout": f"{src}:{wei}:{dst}",
+        "layout": f"{src}:{'any' if row['prop'] == 'BWD_DW' else wei}:{dst}",  # as benchdnn has it
         "gap": str(int(has_gap)),
         "peephole": row["with-peephole"],
         "projection": str(out * is_projected),

@@ -9,6 +9,7 @@ from opval.numerics.formats import S32
 from opval.numerics.layout import Shape
 from opval.ops.common.benchdnn import Driver, Row, Values, not_modelled, options, problems
 from opval.ops.common.case import Tensor, param
+from opval.ops.common.dropout import DROPOUT_OPTION, DropoutCase, with_dropout
 from opval.ops.common.passes import DirectedCase, InPlaceCase
 from opval.ops.common.sources import OneSourceCase, canonical_axis, from_benchdnn
 from opval.ops.common.text import FLAG, SHAPE, one_of, whole_number
@@ -16,7 +17,7 @@ lazy from opval.ops.common.space import any_pass, dims, flag, layouts, shape
 
 
 @dataclass(frozen=True, kw_only=True)
-class Softmax(OneSourceCase, InPlaceCase, DirectedCase):
+class Softmax(DropoutCase, OneSourceCase, InPlaceCase, DirectedCase):
     """As in oneDNN, the scale of src multiplies the result, not the logits."""
 
     driver: ClassVar[str] = "softmax"
@@ -57,9 +58,9 @@ def draw(rng: Random) -> str:
 def _from_benchdnn(row: Row) -> Values:
     if row["alg"] == "softmax_inf_as_zero":
         raise not_modelled("--alg=softmax_inf_as_zero")
-    if (mode := row["attr-acc-mode"]) not in ("strict", "relaxed"):
-        raise not_modelled(f"--attr-acc-mode={mode}")
-    return from_benchdnn(row) | {"relaxed": str(mode == "relaxed")}
+    return with_dropout(row, from_benchdnn(row)) | {
+        "relaxed": options.is_relaxed(row["attr-acc-mode"])
+    }
 
 
 _ALGORITHM = options.algorithm(
@@ -68,6 +69,6 @@ _ALGORITHM = options.algorithm(
     softmax_log="logsoftmax",
     softmax_accurate_inf_as_zero="softmax_inf_as_zero",
 )
-_OPTIONS = {"attr-acc-mode": options.Option("strict", options.ACCUMULATION)} | options.DIR
+_OPTIONS = options.RELAXED | options.DIR | DROPOUT_OPTION
 _OPTIONS |= options.TWO_TYPES | options.TWO_TAGS | {"alg": _ALGORITHM} | options.AXIS
 BENCHDNN = Driver(_OPTIONS | options.INPLACE | options.MB, problems.Shapes(1), _from_benchdnn)

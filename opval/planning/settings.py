@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from opval.engines.common.protocol import Engine, EngineOptions
 from opval.errors import BadInput
@@ -19,6 +20,8 @@ class GivenSeconds(float):
 
 @dataclass(frozen=True)
 class Settings:
+    prefer_ymm: ClassVar[bool] = False
+
     engine: str = "cpu"
     library: str = ""
     device: str = ""
@@ -66,7 +69,7 @@ class Settings:
         # Plug-ins may import NumPy, which some built-in engines' libraries must precede.
         if self.engine not in engines:
             load_plugins(self.plugins)
-        options = EngineOptions(self.library, self.device, self.threads, self.isa)
+        options = EngineOptions(self.library, self.device, self.threads, self.isa, self.prefer_ymm)
         with library_mode.loading():
             engine = engines[self.engine](options)
         load_plugins(self.plugins)
@@ -97,3 +100,9 @@ class Settings:
         variables = [f"{k}={shlex.quote(v)}" for k, v in info.environment if v != own.isa]
         flags = [f"--{name}={shlex.quote(str(value))}" for name, value in options if value]
         return " ".join([*variables, "opval", *["--strict"] * self.strict, *flags])
+
+
+class PreferringYmm(Settings):
+    """For the workers of cases with that key, which is no flag of a run."""
+
+    prefer_ymm = True

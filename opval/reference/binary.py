@@ -6,7 +6,7 @@ from opval.numerics.formats import Array
 from opval.numerics.threads import in_order
 from opval.ops.binary import Binary
 from opval.reference.common.epilogue import Epilogue
-from opval.reference.common.fills import draw_attributes, draw_elementwise
+from opval.reference.common.fills import draw_attributes, draw_condition, draw_elementwise
 from opval.reference.common.operators import operate
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
@@ -25,6 +25,8 @@ def _draw_source(trial: Trial[Binary], role: str) -> Array:
 
 def draw(trial: Trial[Binary]) -> dict[str, Array]:
     sources = {role: _draw_source(trial, role) for role in _SOURCES}
+    if trial.case.alg == "select":
+        sources["cond"] = draw_condition(trial, "cond")
     return sources | draw_attributes(trial, magnitude=2 if trial.case.dtype[0].is_float else 16)
 
 
@@ -37,7 +39,10 @@ def expect(trial: Trial[Binary], inputs: Inputs) -> Iterator[Expectation]:
         left, right = (epilogue.scale(epilogue.load(role), [role]) for role in _SOURCES)
         if in_floats:
             left, right = epilogue.rounded(left), epilogue.rounded(right)
-        value = operate(case.alg, left, right, trial.arithmetic)
+        if case.alg == "select":
+            value = epilogue.choose("cond", left, right)
+        else:
+            value = operate(case.alg, left, right, trial.arithmetic)
         integral = not (in_floats or trial.arithmetic.integers_in_f32)
         return "dst", index, epilogue.finish(value, integral=integral)
 

@@ -1,6 +1,7 @@
 """Convolution and its transpose, whose passes are the same three sums in another order."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -11,6 +12,7 @@ from opval.numerics.threads import for_each, in_order
 from opval.ops.common.passes import Direction
 from opval.ops.common.windows import Window
 from opval.ops.conv import Conv
+from opval.reference.common.depthwise import draw_depthwise, expect_depthwise
 from opval.reference.common.product_fills import Axes, draw_products
 from opval.reference.common.product_sums import Sums, expect_products, is_exact, powers, sum_type
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -27,6 +29,8 @@ def _spreads(case: Conv) -> bool:
 
 def draw(trial: Trial[Conv]) -> dict[str, Array]:
     case, window = trial.case, trial.case.window
+    if case.dw:
+        return draw(replace(trial, case=case.stages[0])) | draw_depthwise(trial)
     (images, *_), (outputs, inputs, *_) = case.shape
     first, second = (case.tensors[role] for role in case.product_roles[:2])
     if case.dir is Direction.BWD_WEIGHTS:
@@ -175,4 +179,7 @@ def _sums(trial: Trial[Conv], first: Array, second: Array) -> Sums:
 
 
 def expect(trial: Trial[Conv], inputs: Inputs) -> Iterator[Expectation]:
+    if trial.case.dw:
+        first = replace(trial, case=trial.case.stages[0])
+        return expect_depthwise(trial, inputs, expect_products(first, inputs, _sums))
     return expect_products(trial, inputs, _sums)

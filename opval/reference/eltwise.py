@@ -11,6 +11,7 @@ from opval.numerics.threads import for_each, in_order
 from opval.ops.eltwise import Eltwise
 from opval.reference.common.ball import Ball
 from opval.reference.common.derivatives import gradient
+from opval.reference.common.dropout import with_mask
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import draw_attributes, draw_elementwise, draw_summed
 from opval.reference.common.functions import evaluate
@@ -66,4 +67,4 @@ def expect(trial: Trial[Eltwise], inputs: Inputs) -> Iterator[Expectation]:
             value = evaluate(case.alg, x, trial.arithmetic)
         return role, index, epilogue.finish(value)
 
-    return in_order(of_block, blocks(case.shape))
+    return with_mask(case, in_order(of_block, blocks(case.shape)))

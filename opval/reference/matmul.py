@@ -1,9 +1,12 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from opval.numerics.formats import Array
 from opval.ops.matmul import Matmul
+from opval.reference.common.dropout import with_mask
+from opval.reference.common.dynamic_scales import expect_scaled
 from opval.reference.common.product_fills import Axes, draw_products
 from opval.reference.common.product_sums import expect_products, multiply
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -11,6 +14,8 @@ from opval.results import Fill
 
 
 def draw(trial: Trial[Matmul]) -> dict[str, Array]:
+    if trial.case.dynamic_scale:
+        return draw(replace(trial, case=trial.case.unscaled))
     depth, columns = trial.case.shape[1][-2:]
     data = draw_products(trial, Axes((-1, depth, 1), -2), Axes((-1, depth, columns), -1))
     if sparse := trial.case.sparse:
@@ -25,4 +30,6 @@ def draw(trial: Trial[Matmul]) -> dict[str, Array]:
 
 
 def expect(trial: Trial[Matmul], inputs: Inputs) -> Iterator[Expectation]:
-    return expect_products(trial, inputs, multiply)
+    if trial.case.dynamic_scale:
+        return expect_scaled(trial, expect(replace(trial, case=trial.case.unscaled), inputs))
+    return with_mask(trial.case, expect_products(trial, inputs, multiply))

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from math import gcd, prod
 
@@ -134,6 +135,8 @@ def _max_backward(trial: Trial[Pool], gradient: Ball, winners: _Winners) -> tupl
 
 def expect(trial: Trial[Pool], inputs: Inputs) -> Iterator[Expectation]:
     case, window = trial.case, trial.case.window
+    if case.relaxed and case.is_backward:
+        trial = replace(trial, arithmetic=replace(trial.arithmetic, stages_in_output=True))
     role = "diff_src" if case.is_backward else "dst"
     shape, inside = case.tensors[role].shape, taps_inside(window)
     divisors = inside if case.alg == "avg_np" else np.array(window.taps)

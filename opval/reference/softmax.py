@@ -15,6 +15,7 @@ from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import MOST_SPECIALS, draw_attributes, draw_summed
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.lines import TINY, set_level, some_lines
+from opval.reference.common.dropout import with_mask
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -140,4 +141,6 @@ def expect(trial: Trial[Softmax], inputs: Inputs) -> Iterator[Expectation]:
             value = value.unconstrained(np.isnan(value.low))
         return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
 
-    return in_order(of_block, blocks(case.shape, whole=[case.axis % len(case.shape)]))
+    return with_mask(
+        case, in_order(of_block, blocks(case.shape, whole=[case.axis % len(case.shape)]))
+    )

@@ -9,7 +9,7 @@ from functools import partial
 
 from opval.errors import EngineUnavailable
 from opval.planning.resources import WORKER_BYTES, skipped, usable_cores, usable_memory
-from opval.planning.settings import Settings
+from opval.planning.settings import PreferringYmm, Settings
 from opval.results import Condition, EngineInfo, Result, Task
 from opval.workers.confirm import Confirmer, Triage, run_after
 from opval.workers.launcher import Launcher
@@ -72,14 +72,17 @@ class Pool:
 
     def run(self, tasks: Sequence[Task], triage: Triage) -> Finished:
         """Each task's position and result, as they finish."""
-        parts: defaultdict[tuple[str, int], list[Job]] = defaultdict(list)
+        parts: defaultdict[tuple[str, int, bool], list[Job]] = defaultdict(list)
         for position, task in enumerate(tasks):
             isa = task.isa if self.info.isas and not task.skip_reason else task.condition.isa
-            parts[isa, task.condition.threads].append(Job(position, task))
-        for (isa, threads), jobs in parts.items():
+            parts[isa, task.condition.threads, " prefer_ymm=true" in task.text].append(
+                Job(position, task)
+            )
+        for (isa, threads, prefer_ymm), jobs in parts.items():
             if self._is_cancelled:
                 return
-            self._switch(self._own.under(Condition(isa, threads)))
+            own = PreferringYmm(**vars(self._own)) if prefer_ymm else self._own
+            self._switch(own.under(Condition(isa, threads)))
             if isa and (given := self._launcher(self._devices[0]).info.isa) != isa:
                 reason = f"this CPU or build has no {isa}; asked for it, it uses {given}"
                 yield from ((job.position, Result(job.task, skip_reason=reason)) for job in jobs)

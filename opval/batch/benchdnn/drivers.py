@@ -11,7 +11,7 @@ from opval.ops.common.benchdnn.problems import Overrides
 from opval.registry import Table
 
 # Those that opval knows by name even if no module of `ops` stands for them.
-_OTHERS = ("brgemm", "graph", "sdpa", "self", "zeropad")
+_OTHERS = ("brgemm", "graph", "sdpa", "self")
 _MODULES = Table[object]("driver", "opval.ops")
 
 

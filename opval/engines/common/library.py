@@ -37,7 +37,10 @@ class LibraryEngine(Engine):
         """Whether the vendor says that the library takes the case. By default, plain f32."""
         if isinstance(case, FusedCase) and (case.post_ops or case.quantities):
             return False
-        if case.given.keys() & {"saturate", "runtime", "sparse", "dropout"}:
+        if (
+            case.given.keys() & {"saturate", "runtime", "sparse", "dropout", "dw"}
+            or case.rare_values
+        ):
             return False
         tensors = case.tensors.values()
         return all(t.size and t.format is F32 and t.tag in (ANY, ROW_MAJOR) for t in tensors)

@@ -29,6 +29,7 @@ class EngineOptions:
     device: str = ""
     threads: int = 1
     isa: str = ""  # the instruction set to which to hold the library: see EngineInfo.isas
+    prefer_ymm: bool = False  # for the cases with that key, since a process can be told only once
 
     def refuse_library_and_device(self, engine: str) -> None:
         if self.library or self.device not in ("", "0", "cpu"):

@@ -6,7 +6,9 @@ import numpy as np
 
 from opval.engines.cpu.functions import FUNCTIONS, OPERATORS
 from opval.numerics.formats import Array
+from opval.numerics.philox import is_kept
 from opval.ops.common.attributes import FusedCase, Operation, Sum
+from opval.ops.common.dropout import DropoutCase
 from opval.ops.common.products import ProductCase
 
 
@@ -57,9 +59,18 @@ def bias_gradient(case: ProductCase, diff_dst: Array) -> dict[str, Array]:
 def finish(case: FusedCase, inputs: Mapping[str, Array], values: Array) -> dict[str, Array]:
     if "bias" in inputs:
         values = f32(values) + f32(inputs["bias"])
+    results = {}
+    if isinstance(case, DropoutCase) and (dropout := case.dropout):
+        kept = is_kept(np.arange(values.size).reshape(values.shape), *dropout)
+        values = np.where(kept, f32(values) / np.float32(1 - dropout.probability), 0)
+        results = {"dropout_mask": kept.view(np.uint8)} if case.dropout_mask else {}
     for position, step in enumerate(case.post_ops):
         if isinstance(step, Sum):
-            values = f32(values) + step.scale * (f32(inputs["dst"]) - step.zero_point)
+            old = inputs["dst"].view(step.format.dtype) if step.format else inputs["dst"]
+            values = f32(values) + step.scale * (f32(old) - step.zero_point)
+        elif isinstance(step, Operation) and step.name == "select":
+            other = f32(inputs[f"post{position}"])
+            values = np.where(inputs[f"post{position}_cond"], f32(values), other)
         elif isinstance(step, Operation):
             values = OPERATORS[step.name](f32(values), f32(inputs[f"post{position}"]))
         else:
@@ -68,4 +79,4 @@ def finish(case: FusedCase, inputs: Mapping[str, Array], values: Array) -> dict[
         values = f32(values) / _scale(case, inputs, "dst")
     if "dst_zero" in inputs:
         values = f32(values) + quantity(case, inputs, "dst_zero")
-    return {"dst": values}
+    return results | {"dst": values}

@@ -1,11 +1,12 @@
 """Describing a case's post-ops, scales, zero points and math mode to oneDNN."""
 
 from opval.engines.onednn.api import CONSTANTS, Dims, Handle
-from opval.engines.onednn.device import HostScalar
 from opval.errors import Unsupported
-from opval.ops.common.attributes import FusedCase, Operation, Sum, mask_bits
+from opval.numerics.formats import F32, S64
+from opval.ops.common.attributes import FusedCase, Operation, Quantity, Sum, mask_bits
+from opval.ops.common.dropout import Dropout, DropoutCase
 from opval.ops.common.products import ProductCase
-from opval.ops.softmax import Softmax
+from opval.ops.conv import Conv
 lazy from opval.engines.onednn.builder import Builder
 
 
@@ -20,28 +21,48 @@ def describe_attributes(build: Builder) -> Handle:
         api.primitive_attr_set_fpmath_mode_v2(attributes, CONSTANTS[f"fpmath_mode_{mode}"], 1)
     elif mode != "strict":
         api.primitive_attr_set_fpmath_mode(attributes, CONSTANTS[f"fpmath_mode_{mode}"])
-    if isinstance(case, Softmax) and case.relaxed:
+    if "relaxed" in case.given:
         api.primitive_attr_set_accumulation_mode(attributes, CONSTANTS["accumulation_mode_relaxed"])
-    if isinstance(case, FusedCase):
-        for role in case.quantities:
-            _add_quantity(build, case, attributes, role)
-        if case.post_ops:
-            api.primitive_attr_set_post_ops(attributes, _post_ops(build, case))
+    if isinstance(case, DropoutCase) and case.dropout:
+        _add_dropout(build, case, attributes, case.dropout)
+    if not isinstance(case, FusedCase):
+        return attributes
+    if case.deterministic:
+        api.primitive_attr_set_deterministic(attributes, 1)
+    for role, quantity in case.quantities.items():
+        _add_quantity(build, attributes, role, build.number_of(quantity.role), case, quantity)
+    if case.post_ops or "dw" in case.given:
+        chain = build.new("post_ops", "post_ops_create")
+        _append(build, chain, case)
+        if isinstance(case, Conv) and case.dw:
+            _append_depthwise(build, attributes, chain, case)
+        api.primitive_attr_set_post_ops(attributes, chain)
     return attributes
 
 
-def _add_quantity(build: Builder, case: FusedCase, attributes: Handle, role: str) -> None:
-    quantity, kind = case.quantities[role], "scales" if role.endswith("scale") else "zero_points"
-    rank = len(case.tensors[quantity.role].shape)
-    mask = mask_bits(quantity.mask, rank, case.channel_axes(quantity.role, rank))
-    target = build.number_of(quantity.role)
+def _add_dropout(build: Builder, case: DropoutCase, attributes: Handle, dropout: Dropout) -> None:
+    on_host, mask = case.dropout_on_host, build.tensor("dropout_mask")
+    mask = mask or build.new("memory_desc", "memory_desc_create_with_tag", 0, None, 0, 0)
+    details = build.type_of(S64), bool(dropout.offset), on_host
+    build.api.primitive_attr_set_dropout_v2(attributes, mask, *details)
+    build.scalar("dropout_probability", dropout.probability, F32, on_host)
+    build.scalar("dropout_seed", dropout.seed, S64, on_host)
+    if dropout.offset:
+        build.scalar("dropout_offset", dropout.offset, S64, on_host)
+
+
+def _add_quantity(
+    build: Builder, attributes: Handle, role: str, target: int, stage: FusedCase, quantity: Quantity
+) -> None:
+    """`role` is the tensor that holds it, and `target` the argument that it belongs to."""
+    kind = "scales" if role.endswith("scale") else "zero_points"
+    rank, format = len(stage.tensors[quantity.role].shape), build.case.tensors[role].format
+    mask = mask_bits(quantity.mask, rank, stage.channel_axes(quantity.role, rank))
     number = CONSTANTS[f"ARG_ATTR_{kind.upper()}"] | target
-    format = build.type_of(case.tensors[role].format)
-    detail = len(quantity.groups), Dims(*quantity.groups), format
+    detail = len(quantity.groups), Dims(*quantity.groups), build.type_of(format)
     if quantity.mask == "host":
         getattr(build.api, f"primitive_attr_set_{kind}_v2")(attributes, target, mask, *detail, 1)
-        scalar = build.new("memory_desc", "memory_desc_create_host_scalar", format)
-        build.arguments[role] = number, HostScalar(scalar.value)
+        build.arguments[role] = number, build.host_scalar(format)
         return
     if quantity.format or quantity.groups:
         getattr(build.api, f"primitive_attr_set_{kind}")(attributes, target, mask, *detail)
@@ -50,23 +71,46 @@ def _add_quantity(build: Builder, case: FusedCase, attributes: Handle, role: str
     build.tensor(role, flat=True, argument=number)
 
 
-def _post_ops(build: Builder, case: FusedCase) -> Handle:
-    api, chain = build.api, build.new("post_ops", "post_ops_create")
-    for position, step in enumerate(case.post_ops):
-        base = CONSTANTS["ARG_ATTR_MULTIPLE_POST_OP_BASE"] * (position + 1)
+def _append(
+    build: Builder, chain: Handle, stage: FusedCase, prefix: str = "", first: int = 0
+) -> None:
+    """The post-ops of a stage, whose tensors the case has with `prefix`, at places from `first`."""
+    api = build.api
+    for position, step in enumerate(stage.post_ops):
+        base = CONSTANTS["ARG_ATTR_MULTIPLE_POST_OP_BASE"] * (first + position + 1)
+        role = f"{prefix}post{position}"
         if isinstance(step, Sum):
-            api.post_ops_append_sum(chain, step.scale, step.zero_point, 0)
+            format = build.type_of(step.format) if step.format else 0
+            api.post_ops_append_sum(chain, step.scale, step.zero_point, format)
         elif not isinstance(step, Operation):
             algorithm = CONSTANTS[f"eltwise_{step.name}"]
             api.post_ops_append_eltwise(chain, algorithm, step.alpha, step.beta)
         elif step.name == "prelu":
-            if (rank := len(case.tensors["dst"].shape)) > 5:
+            if (rank := len(stage.tensors["dst"].shape)) > 5:
                 raise Unsupported("oneDNN defines no prelu post-op on more than 5 axes")
-            build.tensor(f"post{position}", argument=base | CONSTANTS["ARG_WEIGHTS"])
+            build.tensor(role, argument=base | CONSTANTS["ARG_WEIGHTS"])
             api.post_ops_append_prelu(
-                chain, mask_bits(step.mask, rank, case.channel_axes("dst", rank))
+                chain, mask_bits(step.mask, rank, stage.channel_axes("dst", rank))
             )
         else:
-            operand = build.tensor(f"post{position}", argument=base | CONSTANTS["ARG_SRC_1"])
-            api.post_ops_append_binary(chain, CONSTANTS[f"binary_{step.name}"], operand)
-    return chain
+            algorithm = CONSTANTS[f"binary_{step.name}"]
+            operand = build.tensor(role, argument=base | CONSTANTS["ARG_SRC_1"])
+            if condition := build.tensor(f"{role}_cond", argument=base | CONSTANTS["ARG_SRC_2"]):
+                api.post_ops_append_binary_v2(chain, algorithm, operand, condition)
+            else:
+                api.post_ops_append_binary(chain, algorithm, operand)
+
+
+def _append_depthwise(build: Builder, attributes: Handle, chain: Handle, case: Conv) -> None:
+    assert case.dw
+    stage, own = case.stages[1], CONSTANTS["ARG_ATTR_POST_OP_DW"]
+    formats = (
+        build.type_of(it) if it else 0 for it in (stage.dtype[1], stage.bias, stage.dtype[2])
+    )
+    build.api.post_ops_append_dw(chain, *formats, *case.dw[:3])
+    _append(build, chain, stage, "dw_", first=len(case.post_ops) + 1)
+    build.tensor("dw_wei", argument=own | CONSTANTS["ARG_WEIGHTS"])
+    build.tensor("dw_bias", flat=True, argument=own | CONSTANTS["ARG_BIAS"])
+    for scale in case.dw_scales:
+        target = own | build.number_of(scale.role)
+        _add_quantity(build, attributes, f"dw_{scale.role}_scale", target, stage, scale)

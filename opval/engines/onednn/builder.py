@@ -5,9 +5,11 @@ from contextlib import ExitStack
 from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
+
 from opval.engines.onednn.api import CONSTANTS, Handle
 from opval.engines.onednn.attributes import describe_attributes
-from opval.engines.onednn.device import Device
+from opval.engines.onednn.device import Device, HostScalar, splits_bytes
 from opval.engines.onednn.step import Place
 from opval.errors import Unsupported
 from opval.numerics.buffer import Buffer
@@ -22,19 +24,12 @@ type HostStep = Callable[[Mapping[str, Buffer]], None]
 
 _SPELLINGS = {"src": "src_0", "src0": "src_0", "src1": "src_1", "src2": "src_2", "wei": "weights"}
 _SPELLINGS |= {f"wei_{kind}": f"weights_{kind}" for kind in ("iter", "peephole", "projection")}
-_SPELLINGS["attention"] = "augru_attention"
+_SPELLINGS |= {"attention": "augru_attention", "cond": "src_2", "dropout_mask": "attr_dropout_mask"}
 _PROPAGATIONS = {
     Direction.FWD: "forward_inference",
     Direction.FWD_TRAIN: "forward_training",
     Direction.BWD_DATA: "backward_data",
     Direction.BWD: "backward",
-}
-_FIRST_RELEASE = {
-    **dict.fromkeys(("f8_e5m2", "f8_e4m3"), (3, 4)),
-    **dict.fromkeys(("s4", "u4"), (3, 5)),
-    "e8m0": (3, 6),
-    "f4_e2m1": (3, 7),
-    "s64": (3, 11),
 }
 
 
@@ -59,7 +54,7 @@ class Builder:
         owner: ExitStack,
     ) -> None:
         self.api, self.case, self.version = device.api, case, device.api.release
-        self.is_gpu = device.is_gpu
+        self.is_gpu, self.type_of = device.is_gpu, device.type_of
         self._device, self._describe, self._owner = device, describe, owner
         # Each role's argument number, and its descriptor unless the library is to choose one.
         self.arguments: dict[str, tuple[int, Handle | None]] = {}
@@ -99,6 +94,25 @@ class Builder:
         shape = tuple(CONSTANTS["RUNTIME_DIM_VAL"] if open_axes >> at & 1 else n for at, n in sizes)
         return self._tagged(shape, tensor.format, ROW_MAJOR if tensor.tag == ANY else tensor.tag)
 
+    def described(self, tensor: Tensor) -> Handle:
+        """The descriptor of a tensor that is no argument."""
+        return (
+            self._tagged(tensor.shape, tensor.format, ANY)
+            if tensor.tag == ANY
+            else self.exact(tensor)
+        )
+
+    def scalar(self, name: str, value: float, format: Format, on_host: bool) -> None:
+        """Passes a number of the case as the argument `DNNL_ARG_ATTR_<name>`."""
+        data = np.array([value], format.dtype).view(np.uint8)
+        descriptor = self.host_scalar(format) if on_host else self.exact(Tensor((1,), format))
+        self.stage(CONSTANTS[f"ARG_ATTR_{name.upper()}"], descriptor, {name: data.size})
+        self.before.append(lambda buffers: np.copyto(buffers[name].bytes, data))
+
+    def host_scalar(self, format: Format) -> HostScalar:
+        made = self.new("memory_desc", "memory_desc_create_host_scalar", self.type_of(format))
+        return HostScalar(made.value)
+
     def number_of(self, role: str) -> int:
         """The argument number of a tensor that has been described."""
         return self.arguments[role][0] if role in self.arguments else argument_number(role)
@@ -109,11 +123,6 @@ class Builder:
         self.staged[number] = Place(descriptor, first, (*more,))
         self.scratch |= sizes
         return descriptor
-
-    def type_of(self, format: Format) -> int:
-        if format.name not in CONSTANTS or self.version < _FIRST_RELEASE.get(format.name, (3, 0)):
-            raise Unsupported(f"this release of oneDNN has no type {format}")
-        return CONSTANTS[format.name]
 
     @property
     def propagation(self) -> int:
@@ -172,13 +181,10 @@ class Builder:
         return self._owner.enter_context(self.api.created(kind, create, *arguments))
 
     def exact(self, tensor: Tensor) -> Handle:
-        if tensor.layout.blocks:
-            return self._tagged(tensor.shape, tensor.format, tensor.tag)
-        self.type_of(tensor.format)
-        if tensor.format.bits == 4 and any(n > 1 and n % 2 for n in tensor.layout.strides):
+        is_taken = self.case.driver == "reorder" and tensor.tag.text.isalpha()
+        if splits_bytes(tensor) and not (is_taken or tensor.layout.blocks):
             raise Unsupported("oneDNN has no rows that start inside a byte")
-        plain = self._device.plain(tensor.shape, tensor.format.name, tensor.layout.strides)
-        return self._owner.enter_context(plain)
+        return self._owner.enter_context(self._device.described(tensor))
 
     def _tagged(self, shape: Shape, format: Format, tag: Tag) -> Handle:
         self.type_of(format)

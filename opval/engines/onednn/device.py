@@ -6,11 +6,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from opval.engines.onednn.api import CONSTANTS, MEMORY_ALLOCATE, Api, Dims, Handle, Owned
-from opval.errors import EngineUnavailable
+from opval.errors import EngineUnavailable, Unsupported
+from opval.numerics.formats import Format
+from opval.numerics.layout import ANY, ROW_MAJOR
+from opval.ops.common.case import Tensor
+
+_FIRST_RELEASE = {
+    **dict.fromkeys(("f8_e5m2", "f8_e4m3"), (3, 4)),
+    **dict.fromkeys(("s4", "u4"), (3, 5)),
+    "e8m0": (3, 6),
+    "f4_e2m1": (3, 7),
+    "s64": (3, 11),
+}
 
 
 class HostScalar(ctypes.c_void_p):
     """The descriptor of one value that is copied from host memory, whatever the device."""
+
+
+def splits_bytes(tensor: Tensor) -> bool:
+    """Whether it has rows that start inside a byte, which oneDNN takes only from a tag."""
+    return tensor.format.bits == 4 and any(n > 1 and n % 2 for n in tensor.layout.strides)
 
 
 class Device:
@@ -33,6 +49,22 @@ class Device:
         self.stream = owner.enter_context(
             api.created("stream", "stream_create", self.engine, CONSTANTS["stream_in_order"])
         )
+
+    def type_of(self, format: Format) -> int:
+        if format.name not in CONSTANTS or self.api.release < _FIRST_RELEASE.get(
+            format.name, (3, 0)
+        ):
+            raise Unsupported(f"this release of oneDNN has no type {format}")
+        return CONSTANTS[format.name]
+
+    def described(self, tensor: Tensor) -> Owned:
+        """A memory descriptor for a tensor in its own layout, which is row-major for `any`."""
+        self.type_of(tensor.format)
+        shape, format = tensor.shape, tensor.format.name
+        if tensor.layout.blocks or splits_bytes(tensor):
+            tag = ROW_MAJOR if tensor.tag == ANY else tensor.tag
+            return self.tagged(shape, format, tag.spelled_out(len(shape)))
+        return self.plain(shape, format, tensor.layout.strides)
 
     def plain(
         self, shape: Sequence[int], format: str, strides: Sequence[int] | None = None

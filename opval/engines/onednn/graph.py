@@ -17,7 +17,6 @@ _FIRST_RELEASE = 3, 11  # of those that this was checked against
 _ATTRIBUTE_TYPES: dict[type, tuple[str, Any, int]] = {
     bool: ("bool", ctypes.c_uint8, 1),
     int: ("s64", ctypes.c_int64, 0),
-    float: ("f32", ctypes.c_float, 0),
 }
 
 
@@ -55,7 +54,7 @@ class Graph:
         return self._add(shape, format, ROW_MAJOR.layout(shape).strides)
 
     def apply(
-        self, kind: str, *inputs: LogicalTensor, into: LogicalTensor | None = None, **named: float
+        self, kind: str, *inputs: LogicalTensor, into: LogicalTensor | None = None, **named: int
     ) -> LogicalTensor:
         """Adds an operator with `named` attributes. By default its result is f32, and as large as
         its largest input."""

@@ -1729,3 +1729,60 @@ known_failures:
     implementation: "ref:any"
     fault: mismatch
     error: any
+
+  # ---- dropout
+
+  - name: dropout-in-fours
+    why: Without an offset, four neighbours share one random number, and are dropped together.
+    example: eltwise shape=4x16 alg=abs dir=fwd_train dropout=0.5:123 isa=avx2
+    evidence: >-
+      In math_utils.hpp, the philox4x32 of two arguments loses the index's last two bits, and always
+      takes the third word. That of 3.10 takes each in turn. benchdnn calls the same function.
+    since: 3.11.1
+    driver: [eltwise, matmul, softmax]
+    when: case.dropout != 'none' and case.dropout[2] == 0
+    fault: mismatch
+    error: any
+
+  # ---- dynamic scales
+
+  - name: dynamic-scale-gives-nan
+    why: A scaled value just beyond the largest of fp8 is not clamped, so that finite data gives NaN.
+    example: matmul shape=9x64:64x64 dtype=f32:f32:f8_e4m3 dynamic_scale=mx isa=avx2
+    evidence: >-
+      ref_matmul.cpp stores the quotient as it is, though the scale is rounded down and so lets it
+      pass 448.
+    since: 3.12.1
+    driver: matmul
+    where: {dynamic_scale: [mx, fp]}
+    when: dst.dtype == 'f8_e4m3'
+    reason: "*(all NaN)*"
+    fault: mismatch
+    error: any
+
+  # ---- select as a post-op, and 4-bit rows
+
+  - name: select-post-op-negative-condition
+    why: As a post-op, select takes a negative condition for false; the binary primitive does not.
+    example: matmul shape=9x33:33x19 post_ops=select:f32 isa=avx512_core
+    evidence: jit_uni_binary_injector.cpp compares the condition by "greater than 0".
+    since: 3.11.1
+    driver: [binary, conv, deconv, gnorm, ip, lnorm, matmul, pool, reduction, resampling, softmax]
+    where: {post_ops: "*select*"}
+    fill: [random, edge]
+    implementation: ["*jit*", "brg*"]
+    fault: mismatch
+    error: any
+
+  - name: reorder-4-bit-odd-runs
+    why: Two neighbours in row-major order are taken to share a byte, though the layout parts them.
+    example: reorder shape=2x6x3x3 dtype=s4:f32 layout=bacd isa=avx2
+    evidence: benchdnn 3.12.1 fails too.
+    since: 3.11.1
+    driver: reorder
+    when: >-
+      any(t.dtype in ('s4', 'u4', 'f4_e2m1') and any(prod(t.shape[at:]) % 2 and t.strides[at - 1] !=
+      t.strides[at] * t.shape[at] for at in range(1, len(t.shape))) for t in (src, dst))
+    implementation: "simple:any"
+    fault: [mismatch, unwritten, out_of_bounds]
+    error: any

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from opval.engines.common.device import addresses
-from opval.engines.common.protocol import DeviceMemory, Kernel
+from opval.engines.common.protocol import Kernel
 from opval.engines.onednn.api import CONSTANTS, Handle, LogicalTensor, Unimplemented
 from opval.engines.onednn.device import Device
 from opval.engines.onednn.graph import Graph
@@ -19,10 +19,8 @@ class _Compiled(NamedTuple):
 
 
 class Partitions:
-    def __init__(
-        self, device: Device, memory: DeviceMemory | None, graph: Graph, owner: ExitStack
-    ) -> None:
-        self._device, self._api, self._memory, self._owner = device, device.api, memory, owner
+    def __init__(self, device: Device, graph: Graph, owner: ExitStack) -> None:
+        self._device, self._api, self._owner = device, device.api, owner
         self._graph = graph
         self._api.graph_graph_finalize(graph.handle)
         self._api.graph_graph_filter(graph.handle, CONSTANTS["graph_partition_policy_fusion"])
@@ -77,7 +75,7 @@ class Partitions:
             )
             return tensors.enter_context(made)
 
-        with addresses(self._memory, buffers) as at, ExitStack() as tensors:
+        with addresses(device if device.is_gpu else None, buffers) as at, ExitStack() as tensors:
             for handle, ports in self._compiled:
                 arguments = _counted([list(map(bound, side)) for side in ports])
                 api.graph_compiled_partition_execute(handle, device.stream, *arguments)

@@ -10,11 +10,12 @@ from functools import cached_property, lru_cache
 from typing import ClassVar
 
 from opval.errors import BadInput, unknown
-from opval.numerics.formats import F32, S32, Format, parse_format
-from opval.numerics.layout import ROW_MAJOR, Shape, Tag, parse_tag
+from opval.numerics.formats import F32, S8, S32, Format, parse_format
+from opval.numerics.layout import ANY, ROW_MAJOR, Shape, Tag, parse_tag
 from opval.ops.common.case import Access, Case, Tensor, param
 from opval.ops.common.functions import FUNCTIONS, OPERATORS, Function, function_name, parse_function
 from opval.ops.common.text import (
+    FLAG,
     Codec,
     chain,
     parse_f32,
@@ -75,15 +76,20 @@ class Sum:
 
     scale: float
     zero_point: int
-    DEFAULTS: ClassVar[list[str]] = ["", "1", "0"]
+    format: Format | None = None  # as which the bits of the old dst are read, if not as its own
+    DEFAULTS: ClassVar[list[str]] = ["", "1", "0", ""]
 
     def __str__(self) -> str:
-        return _without_defaults(["sum", show_f32(self.scale), str(self.zero_point)], self.DEFAULTS)
+        texts = ["sum", show_f32(self.scale), str(self.zero_point), str(self.format or "")]
+        return _without_defaults(texts, self.DEFAULTS)
 
 
 @dataclass(frozen=True)
 class Operation:
-    """A post-op with a tensor of its own: a binary operator, or prelu with its slopes."""
+    """A post-op with a tensor of its own: a binary operator, prelu with its slopes, or select.
+
+    select keeps the value where a further tensor, `post<n>_cond`, is not 0.
+    """
 
     name: str
     format: Format
@@ -106,16 +112,18 @@ def parse_post_op(text: str) -> PostOp:
     if name in FUNCTIONS:
         return parse_function(text)
     if name == "sum":
-        _, scale, zero_point = _fields(text, "sum[:scale[:zero_point]]", Sum.DEFAULTS)
-        return Sum(parse_f32(scale), whole_number().parse(zero_point))
+        _, scale, shift, format = _fields(text, "sum[:scale[:zero_point[:type]]]", Sum.DEFAULTS)
+        return Sum(
+            parse_f32(scale), whole_number().parse(shift), parse_format(format) if format else None
+        )
     if name == "prelu":
         _, mask = _fields(text, "prelu[:mask]", ["", "common"])
         return Operation(name, F32, parse_mask(mask), parse_tag("axb"))
-    if name in OPERATORS:
+    if name in (*OPERATORS, "select"):
         usage = f"{name}:type[:mask[:layout]]"
         _, format, mask, tag = _fields(text, usage, Operation.DEFAULTS, required=2)
         return Operation(name, parse_format(format), parse_mask(mask), parse_tag(tag))
-    raise unknown("post-op", name, [*FUNCTIONS, *OPERATORS, "sum", "prelu"])
+    raise unknown("post-op", name, [*FUNCTIONS, *OPERATORS, "sum", "prelu", "select"])
 
 
 @dataclass(frozen=True)
@@ -157,6 +165,7 @@ def _parse_scale(text: str) -> float:
 
 
 SCALES = _quantities(_parse_scale, F32)
+POST_OPS = chain(Codec(parse_post_op))
 ZERO_POINTS = _quantities(whole_number(-(2**16), 2**16).parse, S32)
 
 
@@ -170,9 +179,25 @@ class FusedCase(Case):
     takes_groups: ClassVar[bool] = False
     takes_post_ops: ClassVar[bool] = True
 
-    post_ops: tuple[PostOp, ...] = param(chain(Codec(parse_post_op)), "none")
+    post_ops: tuple[PostOp, ...] = param(POST_OPS, "none")
     scales: tuple[Quantity, ...] = param(SCALES, "none")
     zero_points: tuple[Quantity, ...] = param(ZERO_POINTS, "none")
+    deterministic: bool = param(
+        FLAG, "false"
+    )  # asks for a kernel whose runs all give the same bits
+
+    @property
+    def rare_values(self) -> list[str]:
+        found = ["post_ops:select"] * any(str(step).startswith("select") for step in self.post_ops)
+        return found + ["post_ops:sum:type"] * bool(self.sum_format)
+
+    @cached_property
+    def sum_format(self) -> Format | None:
+        """The type as which sum post-ops read dst, if they name one."""
+        formats = {step.format for step in self.post_ops if isinstance(step, Sum)}
+        if len(formats) > 1:
+            raise BadInput("all sum post-ops must read dst as one type")
+        return formats.pop() if formats else None
 
     def operands(self) -> dict[str, Tensor]:
         """The driver's own tensors, `dst` among them."""
@@ -208,12 +233,18 @@ class FusedCase(Case):
         if len(self.post_ops) > MAX_POST_OPS:
             raise BadInput(f"there are more than {MAX_POST_OPS} post-ops")
         tensors["dst"] = dst.used_for(_UPDATE if Sum in map(type, self.post_ops) else Access.WRITE)
+        if self.sum_format and not self.sum_format.bits == dst.format.bits >= 8:
+            raise BadInput(
+                f"a sum post-op cannot read the bytes of {dst.format} as {self.sum_format}"
+            )
         for position, step in enumerate(self.post_ops):
             if isinstance(step, Operation):
                 if step.mask == "host":
                     raise BadInput("only a scale or a zero point can have the mask host")
                 shape = self.masked(step.mask, "dst", dst.shape)
                 tensors[f"post{position}"] = Tensor(shape, step.format, step.tag)
+                if step.name == "select":
+                    tensors[f"post{position}_cond"] = Tensor(dst.shape, S8, ANY)
         for quantity in self.scales:
             self._add(tensors, quantity, "scale", F32, self.scaled_roles)
         for quantity in self.zero_points:

@@ -13,7 +13,7 @@ from opval.numerics.layout import ROW_MAJOR, Layout, Shape, Tag
 from opval.ops.common.files import FILES, REAL, Files, by_role
 from opval.ops.common.implementations import PATTERNS
 from opval.ops.common.overflow import MODES, check_overflow
-from opval.ops.common.text import Codec, one_of, optional, show_shape, whole_number
+from opval.ops.common.text import FLAG, Codec, one_of, optional, show_shape, whole_number
 from opval.registry import drivers
 from opval.results import Fill
 
@@ -85,10 +85,13 @@ class Case:
     driver: ClassVar[str]
     # Whether its reference is exact in every format, rather than built on f32 arithmetic.
     judges_any_format: ClassVar[bool] = False
+    # Whether the padding of a tensor that it updates holds old data, rather than zeros.
+    has_stale_padding: ClassVar[bool] = False
 
     threads: int = param(whole_number(0, 1024), "0")  # 0: as many as the run has
     # The instruction set to which the library is held, if its engine has such a setting.
     isa: str | None = param(optional(_WORD), "none")
+    prefer_ymm: bool = param(FLAG, "false")  # oneDNN's hint to use half of each AVX-512 register
     # The engine's mode for results beyond the largest float. With one, its probe is checked too.
     overflow: str | None = param(optional(one_of("overflow mode", MODES)), "none")
     fill: str | None = param(optional(one_of("fill", list(Fill))), "none")  # the only one to run
@@ -112,7 +115,9 @@ class Case:
                 tensor.tag.layout(tensor.shape)
             except BadInput as error:
                 raise BadInput(f"{role} ({show_shape(tensor.shape)}): {error}") from None
-            if not (self.judges_any_format or _suits_f32_arithmetic(tensor)):
+            if not (
+                self.judges_any_format or role == "group_scale" or _suits_f32_arithmetic(tensor)
+            ):
                 raise BadInput(
                     f"{self.driver} cannot judge {role} as {tensor.format}: its reference assumes "
                     "f32 arithmetic; cast and where take every type"
@@ -152,6 +157,11 @@ class Case:
     def aliases(self) -> Mapping[str, str]:
         """Outputs that are computed in place, each with the input whose memory it takes."""
         return {}
+
+    @property
+    def rare_values(self) -> list[str]:
+        """Those that an engine may lack although it reads their parameter, as `key:value`."""
+        return []
 
     @cached_property
     def is_empty(self) -> bool:

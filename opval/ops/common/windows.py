@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
+from typing import ClassVar
 lazy from random import Random
 
 from opval.errors import BadInput
@@ -53,8 +54,6 @@ def _slide(
     found = []
     axes = zip(given, padding, reach(kernel, dilation), strides, strict=True)
     for size, (before, after), span, stride in axes:
-        if after <= -stride:
-            raise BadInput(f"pad_end {after} must be above minus the stride, {-stride}")
         if transposed:
             found.append((size - 1) * stride + span - before - after)
             if found[-1] < 1:
@@ -69,6 +68,8 @@ def _slide(
 
 @dataclass(frozen=True, kw_only=True)
 class WindowCase(DirectedCase):
+    may_skip_last_place: ClassVar[bool] = False  # with a pad_end of minus the stride
+
     stride: Shape = param(per_axis(whole_number(1)), "1")
     dilation: Shape = param(per_axis(whole_number(1)), "1")
     pad: Shape = param(per_axis(whole_number(0)), "0")
@@ -78,6 +79,11 @@ class WindowCase(DirectedCase):
     @property
     def window(self) -> Window:
         raise NotImplementedError
+
+    @property
+    def rare_values(self) -> list[str]:
+        skips = any(-after == n for after, n in zip(self.pad_end or (), self.stride, strict=False))
+        return super().rare_values + ["pad_end:-stride"] * skips
 
     def spell_out(self, rank: int, *more_keys: str) -> None:
         """Give each spatial axis its own value."""
@@ -93,6 +99,9 @@ class WindowCase(DirectedCase):
 
     def slide(self, given: Shape, kernel: Shape, *, transposed: bool = False) -> Window:
         """`given` is the image, or if `transposed`, the places."""
+        for after, stride in zip(self.pad_end or self.pad, self.stride, strict=True):
+            if after < (least := 1 - stride - self.may_skip_last_place):
+                raise BadInput(f"pad_end {after} must be at least {least} for the stride {stride}")
         return _slide(
             given,
             kernel,

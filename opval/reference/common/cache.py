@@ -14,7 +14,7 @@ _MOST_ENTRIES = 1024
 
 # These change how an engine goes about a case, and nothing of its inputs or its right answers.
 EXECUTION_KEYS = frozenset(
-    ["layout", "stat_layout", "gap", "runtime", "threads", "isa", "impl", "skip_impl"]
+    ["layout", "stat_layout", "gap", "runtime", "threads", "isa", "prefer_ymm", "impl", "skip_impl"]
 )
 # Nor do these change the factors of a sum of products.
 NON_FACTOR_KEYS = EXECUTION_KEYS | {"bias", "bias_mask", "post_ops"}

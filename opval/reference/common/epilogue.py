@@ -13,7 +13,9 @@ from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT, round_to
 from opval.ops.common.attributes import FusedCase, Operation, Sum
 from opval.ops.common.case import Case
+from opval.ops.common.dropout import Dropout, DropoutCase
 from opval.ops.common.functions import Function
+from opval.reference.common.dropout import dropout_mask
 from opval.reference.common.functions import evaluate
 from opval.reference.common.operators import operate
 from opval.reference.common.quantities import per_element
@@ -86,11 +88,16 @@ class Epilogue:
                 total = self.staged(self._add_term(value, old, additions))
                 value = _joined(value, self._operate("sub", total, old).ends)
             value = self._add_term(value, self.load("bias"), additions)
+        if dropout := self._case.dropout if isinstance(self._case, DropoutCase) else None:
+            value, self._covers_rounding = self._dropped_out(self.rounded(value), dropout), False
+            unbiased = integral = False
         for position, step in enumerate(steps):
             value = self.staged(self.rounded(value))
             self._covers_rounding &= step == _RELU
             if isinstance(step, Sum):
                 value = self._add_term(value, self._old_output(step), 0 if position else additions)
+            elif isinstance(step, Operation) and step.name == "select":
+                value = self.choose(f"post{position}_cond", value, self._operand(position))
             elif isinstance(step, Operation):
                 value = self._operate(step.name, value, self._operand(position))
             else:
@@ -109,6 +116,19 @@ class Epilogue:
         # Other steps round, or approximate, every element the same way.
         unbiased &= all(step == _RELU for step in steps)
         return Interval(value.low, value.high, value.nan_allowed, True) if unbiased else value
+
+    def choose(self, condition: str, first: Interval, second: Interval) -> Interval:
+        """`first` where the input of that name is not 0."""
+        return _chosen(pick(self._inputs[condition], self._index) != 0, first, second)
+
+    def _dropped_out(self, value: Interval, dropout: Dropout) -> Interval:
+        gain = 1 / ((1 - dropout.probability) or 1)
+        kept = self._operate("mul", value, Interval.point(gain))
+        if not _are_powers_of_two(np.array(gain)):  # which is rounded twice
+            kept = kept.widened(3 * UNIT * kept.magnitude + F32.min_subnormal)
+        mask = dropout_mask(self._case.tensors["dst"].shape, self._index, dropout)
+        # As a product with the mask, what is dropped may stay NaN, and Inf become it.
+        return _chosen(mask, kept, Interval.point(0).or_nan(~np.isfinite(kept.high - kept.low)))
 
     def _store(self, value: Interval, in_f32: bool) -> Interval:
         format = self._case.tensors[self._role].format
@@ -139,11 +159,9 @@ class Epilogue:
         return total
 
     def _old_output(self, step: Sum) -> Interval:
-        old = self._operate(
-            "sub",
-            self.load(self._case.aliases.get("dst", "dst")).maybe_rounded(),
-            Interval.point(step.zero_point),
-        )
+        role = self._case.aliases.get("dst", "dst")
+        old = self._trial.load(self._inputs, role, self._index, step.format)
+        old = self._operate("sub", old.maybe_rounded(), Interval.point(step.zero_point))
         return self._operate("mul", self.rounded(old), Interval.point(step.scale))
 
     def _operand(self, position: int) -> Interval:
@@ -173,6 +191,13 @@ def expect_whole(trial: Trial[Case], role: str, value: Interval) -> Expectation:
     if nan_allowed is not None:
         nan_allowed = np.broadcast_to(nan_allowed, value.low.shape).reshape(tensor.shape)
     return role, tuple(slice(0, size) for size in tensor.shape), Interval(low, high, nan_allowed)
+
+
+def _chosen(is_first: Array, first: Interval, second: Interval) -> Interval:
+    low, is_point = np.where(is_first, first.low, second.low), first.is_point and second.is_point
+    result = Interval(low, low if is_point else np.where(is_first, first.high, second.high))
+    allowed = (False if it.nan_allowed is None else it.nan_allowed for it in (first, second))
+    return result.or_nan(np.where(is_first, *allowed))
 
 
 def _joined(value: Interval, others: Iterable[Array]) -> Interval:

@@ -7,6 +7,7 @@ import numpy as np
 
 from opval.numerics.draw import Draw, extremes, tiny_values
 from opval.numerics.formats import Array, Format
+from opval.numerics.rounding import fit
 from opval.ops.common.attributes import FusedCase, Operation
 from opval.ops.common.case import Access
 from opval.reference.common.cache import drawn_once
@@ -117,6 +118,12 @@ def _summed(
     return values
 
 
+def draw_condition(trial: Trial[FusedCase], role: str) -> Array:
+    """Half of it 0. Beyond the exact fill, the rest is not only 1."""
+    true = [1] if trial.fill is Fill.EXACT else [1, 2, 127, -1, -128]
+    return trial.draw(role).choice(true + [0] * len(true))
+
+
 def drawn_scales(case: FusedCase) -> list[str]:
     return [scale.role for scale in case.scales if scale.value is None]
 
@@ -187,10 +194,15 @@ def draw_attributes(trial: Trial[FusedCase], magnitude: float) -> dict[str, Arra
         if isinstance(step, Operation):
             size = 1 if step.name in ("mul", "div", "prelu") else magnitude
             data[f"post{position}"] = _term(trial.source(f"post{position}"), size)
+            if step.name == "select":
+                data[f"post{position}_cond"] = draw_condition(trial, f"post{position}_cond")
     for role in ("bias", "dst"):
         tensor = case.tensors.get(role)
         if tensor and Access.READ in tensor.access and role not in case.aliases:
             data[role] = _term(trial.source(role), magnitude)
+    if "dst" in data and (format := case.sum_format):
+        old = _term(trial.source("dst")._replace(format=format), magnitude)
+        data["dst"] = fit(old, format).view(case.tensors["dst"].format.dtype)
     return data
 
 

@@ -49,10 +49,12 @@ class Trial[C_co: Case]:
     def draw(self, role: str) -> Draw:
         return self.source(role).draw()
 
-    def load(self, inputs: Inputs, role: str, index: Index) -> Interval:
+    def load(
+        self, inputs: Inputs, role: str, index: Index, read_as: Format | None = None
+    ) -> Interval:
         """A block of an input, as the engine may read it."""
-        format = self.case.tensors[role].format
-        values = Interval.point(pick(inputs[role], index))
+        format, block = read_as or self.case.tensors[role].format, pick(inputs[role], index)
+        values = Interval.point(block.view(format.dtype) if read_as else block)
         if format in self.arithmetic.flushes:
             return values.flushed(format)
         return (

@@ -13,4 +13,6 @@ def compute(case: Binary, inputs: Mapping[str, Array]) -> dict[str, Array]:
     work = np.float32 if in_floats else np.int64
     left = scaled(case, inputs, inputs["src0"].astype(work, copy=False), "src0")
     right = scaled(case, inputs, inputs["src1"].astype(work, copy=False), "src1")
+    if case.alg == "select":
+        return finish(case, inputs, np.where(inputs["cond"], left, right))
     return finish(case, inputs, OPERATORS[case.alg](left, right))

@@ -5,14 +5,20 @@ from math import prod
 
 import numpy as np
 
+from opval.engines.cpu.convert import convert
 from opval.engines.cpu.epilogue import bias_gradient, factor, finish_product
 from opval.engines.cpu.taps import taps
 from opval.numerics.formats import Array
 from opval.ops.common.passes import Direction
-from opval.ops.conv import Conv
+from opval.ops.conv import Conv, fused_role
 
 
 def compute(case: Conv, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    if case.dw:
+        pointwise, depthwise = case.stages
+        own = {role: inputs[fused_role(role)] for role in depthwise.tensors.keys() - {"src", "dst"}}
+        between = convert(compute(pointwise, inputs)["dst"], pointwise.dtype[2])
+        return compute(depthwise, own | {"src": between})
     *roles, result_role = case.product_roles
     first, second = (factor(case, inputs, role) for role in roles)
     result = np.zeros(case.tensors[result_role].shape, first.dtype)

@@ -53,7 +53,7 @@ class Cell:
 
     def through(self, role: str, x: Array, gates: Array, part: slice = slice(None)) -> Array:
         self.gradients[role][:, part] += np.tensordot(x.T, gates, 1)
-        return np.tensordot(gates, self.weights[role][:, part], [(1, 2), (1, 2)])
+        return np.tensordot(gates, self.weights[role][:, part], ((1, 2), (1, 2)))
 
     def vanilla(
         self, driven: Array, h: Array, c: Array, attention: Array

@@ -4,7 +4,7 @@ from opval.engines.onednn.passes import describe_layer, window_dims
 from opval.errors import Unsupported
 from opval.ops.conv import Conv
 
-KEYS = "alg bias dilation fpmath group_axis groups pad pad_end stride"
+KEYS = "alg bias dilation dw dw_post_ops dw_scales fpmath group_axis groups pad pad_end stride"
 
 
 def describe(case: Conv, build: Builder) -> Handle:
@@ -12,4 +12,13 @@ def describe(case: Conv, build: Builder) -> Handle:
     if f"{kind}_{case.alg}" not in CONSTANTS:
         raise Unsupported(f"oneDNN defines no algorithm {case.alg}")
     geometry = [Dims(*case.stride), *window_dims(case.window)]
-    return describe_layer(case, build, kind, [CONSTANTS[f"{kind}_{case.alg}"]], geometry)
+    algorithm = CONSTANTS[f"{kind}_{case.alg}"]
+    if not case.dw:
+        return describe_layer(case, build, kind, [algorithm], geometry)
+    # The descriptor has the first stage's dst, and the argument the second's.
+    *tensors, _ = (
+        build.tensor(role, flat=role == "bias") for role in ("src", "wei", "bias", "dst")
+    )
+    between = build.described(case.stages[0].tensors["dst"])
+    arguments = build.propagation, algorithm, *tensors, between, *geometry
+    return build.primitive_descriptor("convolution_forward", *arguments)

@@ -1,11 +1,11 @@
-from opval.engines.onednn.api import Handle
+from opval.engines.onednn.api import CONSTANTS, Dims, Handle
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.sparse import describe_sparse
 from opval.errors import Unsupported
 from opval.numerics.layout import ANY
-from opval.ops.matmul import Matmul
+from opval.ops.matmul import DYNAMIC_SCALES, Matmul
 
-KEYS = "bias bias_mask fpmath runtime sparse"
+KEYS = "bias bias_mask dynamic_scale fpmath runtime sparse"
 
 
 def describe(case: Matmul, build: Builder) -> Handle:
@@ -26,4 +26,10 @@ def describe(case: Matmul, build: Builder) -> Handle:
         else build.tensor(role)
         for role in ("src", "wei", "bias", "dst")
     ]
+    if case.dynamic_scale:
+        (format, group), target = DYNAMIC_SCALES[case.dynamic_scale], CONSTANTS["ARG_DST"]
+        mode = CONSTANTS[f"quantization_mode_dynamic_{case.dynamic_scale}"]
+        details = (1 << len(case.shape[0])) - 1, 2, Dims(1, group), build.type_of(format), 0, mode
+        build.api.primitive_attr_set_scales_v3(build.attributes, target, *details)
+        build.tensor("group_scale", flat=True, argument=CONSTANTS["ARG_ATTR_SCALES"] | target)
     return build.primitive_descriptor("matmul", *tensors)

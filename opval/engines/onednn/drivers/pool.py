@@ -5,7 +5,7 @@ from opval.errors import Unsupported
 from opval.ops.common.windows import reach
 from opval.ops.pool import Pool
 
-KEYS = "alg dilation kernel pad pad_end stride"
+KEYS = "relaxed pad_end:-stride alg dilation kernel pad pad_end stride"
 
 _ALGORITHMS = {"max": "max", "avg_np": "avg_exclude_padding", "avg_p": "avg_include_padding"}
 

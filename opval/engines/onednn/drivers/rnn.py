@@ -25,6 +25,8 @@ def _roles(case: Rnn) -> list[str]:
 def describe(case: Rnn, build: Builder) -> Handle:
     if not case.bias:
         raise Unsupported("oneDNN documents that it needs a bias")
+    if case.projection and case.dtype[2].bits == 16:
+        raise Unsupported("oneDNN documents that it has no projection in 16 bits")
     overwrites = case.is_backward and not case.accumulate
     if overwrites and build.version < (3, 1):
         raise Unsupported("this release of oneDNN always adds to old gradients")

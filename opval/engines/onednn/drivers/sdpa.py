@@ -1,9 +1,14 @@
 """The patterns of oneDNN's SDPA and GQA pages."""
 
+from contextlib import ExitStack
+
 import numpy as np
 
+from opval.engines.common.protocol import Kernel
 from opval.engines.onednn.api import LogicalTensor
+from opval.engines.onednn.device import Device
 from opval.engines.onednn.graph import Graph
+from opval.engines.onednn.partitions import Partitions
 from opval.errors import Unsupported
 from opval.numerics.formats import BOOL, S32
 from opval.numerics.layout import Shape
@@ -12,11 +17,12 @@ from opval.ops.sdpa import Attention
 KEYS = "mask scale window softcap"
 
 
-def connect(case: Attention, graph: Graph) -> None:
+def prepare(case: Attention, device: Device, owner: ExitStack) -> Kernel:
     if case.is_backward:
         raise Unsupported("opval runs only the forward pass of oneDNN's attention")
     if len(set(case.dtype)) > 1:
         raise Unsupported("oneDNN's attention has one type")
+    graph = Graph(device, case, owner)
     query, key, value = (_by_key_head(case, graph, role) for role in ("query", "key", "value"))
     shape = (*query.dims[: query.ndims - 1], case.shape[1][2])
 
@@ -34,6 +40,7 @@ def connect(case: Attention, graph: Graph) -> None:
         scores = graph.apply("select", is_visible, scores, graph.constant(hidden))
     weights = graph.apply("softmax", scores, into=graph.step(shape, case.dtype[2]), axis=-1)
     graph.apply("matmul", weights, value, into=_by_key_head(case, graph, "dst"))
+    return Partitions(device, graph, owner).kernel()
 
 
 def _by_key_head(case: Attention, graph: Graph, role: str) -> LogicalTensor:

@@ -19,7 +19,7 @@ def describe(case: Where, build: Builder) -> Handle:
         CONSTANTS["binary_select"],
         build.tensor("src0", may_choose=False),
         build.tensor("src1"),
-        build.tensor("cond", may_choose=False, argument=CONSTANTS["ARG_SRC_2"]),
+        build.tensor("cond", may_choose=False),
         build.tensor("dst"),
         suffix="_v2",
     )

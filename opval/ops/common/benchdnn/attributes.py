@@ -73,8 +73,11 @@ def post_ops(text: str) -> list[list[str]]:
             fields = _fields(given, values.number, _integer, values.data_type)
         elif name == "prelu":
             fields = _fields(given, _mask)
-        elif (name := name.removeprefix("binary_")) in ("dw", "select"):
-            fields = given
+        elif (name := name.removeprefix("binary_")) == "dw":
+            fields = _fields(given or [""], _window, values.data_type)
+        elif name == "select":  # whose condition has no choices that the library heeds
+            operand = (given or [""])[0].split(".")
+            fields = [*_fields(operand, values.data_type, _mask, values.tag), ""]
         elif name in OPERATORS:
             fields = _fields(given or [""], values.data_type, _mask, values.tag, values.strides)
         else:
@@ -86,6 +89,12 @@ def post_ops(text: str) -> list[list[str]]:
             fields = _fields(given, *[values.number] * 3)
         steps.append([name, *fields])
     return steps
+
+
+def _window(text: str) -> str:
+    if not re.fullmatch("k[0-9]+s[0-9]+p[0-9]+", text):
+        raise BadInput(f"{text!r} is not a kernel, stride and padding, as k3s1p1")
+    return text
 
 
 def _integer(text: str) -> str:
@@ -126,7 +135,7 @@ def quantities_text(text: str, unit: str, frame: Frame) -> str:
     items = []
     for role, (mask, value, kind, groups) in quantities(text).items():
         if role.startswith("attr_"):
-            raise not_modelled("the post-op dw")
+            raise not_modelled("a scale of the post-op dw, without that post-op")
         channels, has_groups = _channels(role, frame), role == "wei" and frame.is_grouped
         rank = frame.dst_rank if frame.dst_rank and role == "dst" else frame.rank + has_groups
         if mask == "per_oc":
@@ -147,31 +156,42 @@ def quantities_text(text: str, unit: str, frame: Frame) -> str:
 
 
 @lru_cache(4096)
-def post_ops_text(text: str, frame: Frame, dst_type: str) -> str:
+def post_ops_text(text: str, frame: Frame, dst_type: str, has_runtime_sizes: bool = False) -> str:
     rank = frame.dst_rank or frame.rank
     channels = _channels("dst", frame)
     items = []
     for name, *fields in post_ops(text):
-        if name in ("dw", "select"):
-            raise not_modelled(f"the post-op {name}")
+        if name == "dw":
+            raise not_modelled("the post-op dw here")
         if name == "sum":
-            if fields[2] not in ("", dst_type):
-                raise not_modelled("a sum post-op that reads dst as another type")
-            items.append(f"sum:{fields[0] or 1}:{fields[1] or 0}")
+            kind = f":{fields[2]}" * (fields[2] not in ("", dst_type))
+            items.append(f"sum:{fields[0] or 1}:{fields[1] or 0}{kind}")
         elif name == "prelu":
             items.append(f"prelu:{mask_text(_bits(fields[0] or '0', rank), rank, channels)}")
-        elif name in OPERATORS:
+        elif name in (*OPERATORS, "select"):
             kind, mask, tag, strides = fields
             is_last = (mask, frame.post_op_channel_axis) == ("per_oc", -1)
             bits = 1 << rank - 1 if is_last else _bits(mask or "0", rank)
-            # Along one axis, every plain layout is the same.
-            usual = "any" if (bits & (1 << rank) - 1).bit_count() > 1 else "abx"
+            # Along one axis, every plain layout is the same. With run-time sizes the kernel is not.
+            is_open = has_runtime_sizes or (bits & (1 << rank) - 1).bit_count() > 1
+            usual = "any" if is_open else "abx"
             layout = strides or values.layout(usual if tag in ("", "any") else tag, rank)
             items.append(f"{name}:{kind}:{mask_text(bits, rank, channels)}:{layout}")
         else:
             # A third number was a scale until oneDNN 3.0. benchdnn still reads past it.
             items.append(values.function_text(name, fields[0] or "0", fields[1] or "0"))
     return "+".join(items) or "none"
+
+
+def split_at_dw(steps: str, scales: str) -> tuple[list[str], list[str], list[str]] | None:
+    """The post-ops and scales before a dw post-op, its own fields, and those after it."""
+    names, texts = [step[0] for step in post_ops(steps)], list(map(":".join, _items(steps)))
+    if "dw" not in names:
+        return None
+    at, prefix, each = names.index("dw"), "attr_post_op_dw_", list(map(":".join, _items(scales)))
+    before = texts[:at], [text for text in each if not text.startswith(prefix)]
+    after = texts[at + 1 :], [text.removeprefix(prefix) for text in each if text.startswith(prefix)]
+    return list(map("+".join, before)), post_ops(steps)[at][1:], list(map("+".join, after))
 
 
 def math_mode_text(text: str, src: str, wei: str) -> str:

@@ -77,9 +77,14 @@ class Driver:
             found["inplace"] = "true"
         if row["attr-fpmath"] != "strict" and "fpmath" not in found:
             raise not_modelled("--attr-fpmath for this driver")
+        if row["cpu-isa-hints"] == "prefer_ymm":
+            found["prefer_ymm"] = "true"
+        if row["attr-deterministic"] == "true":
+            found["deterministic"] = "true"
         if text := row["attr-post-ops"]:
             dst_type = found["dtype"].rpartition(":")[2]
-            found["post_ops"] = attributes.post_ops_text(text, frame, dst_type)
+            is_open = bool(found.get("runtime", "").strip("0:"))
+            found["post_ops"] = attributes.post_ops_text(text, frame, dst_type, is_open)
         if text := row["attr-scales"]:
             found["scales"] = attributes.quantities_text(text, "1", frame)
         if text := row["attr-zero-points"]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from opval.ops.common.benchdnn import attributes
 from opval.ops.common.benchdnn import values as v
+from opval.ops.common.benchdnn.skips import not_modelled
 from opval.ops.common.text import whole_number
 
 
@@ -17,7 +18,7 @@ class Option(NamedTuple):
     is_size: bool = False  # whether it replaces the problem's entry of the same name
 
 
-def _checked(parse: Callable[[str], object]) -> v.Reader:
+def checked(parse: Callable[[str], object]) -> v.Reader:
     def read(text: str) -> str:
         parse(text)
         return text
@@ -50,6 +51,12 @@ def algorithm(names: str, prefix: str = "", **aliases: str) -> Option:
     return Option(names.split()[0], v.choice("algorithm", names, prefix, **aliases))
 
 
+def is_relaxed(mode: str) -> str:
+    if mode not in ("strict", "relaxed"):
+        raise not_modelled(f"--attr-acc-mode={mode}")
+    return str(mode == "relaxed")
+
+
 def letters(allowed: str) -> Option:
     return Option("", v.letters(allowed))
 
@@ -63,7 +70,7 @@ GLOBAL = {
     "buffer-prefix": _single(),
     "check-ref-impl": _single("false", v.truth),
     "cold-cache": _single("none"),
-    "cpu-isa-hints": _single("none"),
+    "cpu-isa-hints": Option("none", v.choice("hint", "none no_hints prefer_ymm"), is_list=False),
     "execution-mode": _single("direct"),
     "global-impl": _NAMES,
     "global-skip-impl": _NAMES,
@@ -86,16 +93,16 @@ WITHOUT_BEARING = (
     "summary",
     "verbose",
 )
-ACCUMULATION = v.choice("mode", "strict relaxed any f32 s32 f16")
+_ACCUMULATION = v.choice("mode", "strict relaxed any f32 s32 f16")
 SHARED = {
-    "attr-scales": Option("", _checked(attributes.quantities)),
-    "attr-zero-points": Option("", _checked(attributes.quantities)),
-    "attr-post-ops": Option("", _checked(attributes.post_ops)),
+    "attr-scales": Option("", checked(attributes.quantities)),
+    "attr-zero-points": Option("", checked(attributes.quantities)),
+    "attr-post-ops": Option("", checked(attributes.post_ops)),
     "attr-fpmath": Option("strict", attributes.math_mode),
     # For both, the engine passes a scratchpad of its own, so that it is guarded.
     "attr-scratchpad": Option("library", v.choice("mode", "library user")),
-    "attr-acc-mode": unmodelled("strict", ACCUMULATION),
-    "attr-deterministic": unmodelled("false", lambda text: v.truth(text or "0")),
+    "attr-acc-mode": unmodelled("strict", _ACCUMULATION),
+    "attr-deterministic": Option("false", lambda text: v.truth(text or "0")),
     "attr-dropout": unmodelled(),
     "attr-precomputed-reductions": unmodelled(),
     "attr-rounding-mode": unmodelled(),
@@ -110,8 +117,9 @@ ANY_TAG, NO_TAG = tags(1, default="any"), tags(1, default="undef")
 DIR = {"dir": Option("FWD_D", v.direction)}
 SIZE = Option("0", v.natural, is_size=True)
 MB = {"mb": SIZE}
+RELAXED = {"attr-acc-mode": Option("strict", _ACCUMULATION)}
 INPLACE = {"inplace": Option("false", v.truth)}
-AXIS = {"axis": Option("1", _checked(whole_number().parse))}
+AXIS = {"axis": Option("1", checked(whole_number().parse))}
 ONE_TYPE = {**DIR, "dt": TYPE, "tag": tags(1)}
 TWO_TYPES = {"sdt": TYPE, "ddt": TYPE}
 TWO_TAGS = {"stag": tags(1), "dtag": ANY_TAG}
