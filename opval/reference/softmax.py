@@ -11,11 +11,11 @@ from opval.numerics.rounding import UNIT
 from opval.numerics.threads import for_each, in_order
 from opval.ops.softmax import Softmax
 from opval.reference.common.ball import MOST_LOST, Ball
+from opval.reference.common.dropout import with_mask
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import MOST_SPECIALS, draw_attributes, draw_summed
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.lines import TINY, set_level, some_lines
-from opval.reference.common.dropout import with_mask
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
