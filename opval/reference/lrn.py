@@ -63,8 +63,8 @@ def expect(trial: Trial[Lrn], inputs: Inputs) -> Iterator[Expectation]:
             gradient = Ball.load(trial, inputs, "diff_dst", index)
             direct = gradient * _saved(trial, factor)
             terms = gradient * _saved(trial, factor * src * base.power(-1, units=2))
-            spill = _window_sum(case, terms.rounded(taps)) * src * (2 * case.alpha * case.beta)
-            result = direct - spill / taps
+            indirect = _window_sum(case, terms.rounded(taps)) * src * (2 * case.alpha * case.beta)
+            result = direct - indirect / taps
         else:
             result = src * factor
         return role, index, Epilogue(trial, inputs, index, role).finish(result.interval())

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -158,5 +159,5 @@ def expect(trial: Trial[Attention], inputs: Inputs) -> Iterator[Expectation]:
     def of_block(place: tuple[int, int, slice]) -> Expectation:
         return _expectation(trial, inputs, "dst", place, attend(trial, _head(case, inputs, *place)))
 
-    heads = np.ndindex(case.shape[0][:2])
-    return in_order(of_block, ((*head, rows) for head in heads for rows in _row_blocks(case)))
+    batch, heads, _, _ = case.shape[0]
+    return in_order(of_block, product(range(batch), range(heads), _row_blocks(case)))

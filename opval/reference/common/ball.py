@@ -208,8 +208,8 @@ def rounded_sum(
     so do those near the sum's last bit b: `losses(b)` bounds the sum of min(|t|, b^2 / |t|).
     """
     size, length = np.abs(total), np.sqrt(squares)
-    trend = TOTAL_COEFFICIENT * count**0.5 + count * min(0.5, 2 / distinct**0.5)
-    radius = UNIT * min(count, NORM_COEFFICIENT) * count**0.5 * length + UNIT * trend * size
+    of_total = TOTAL_COEFFICIENT * count**0.5 + count * min(0.5, 2 / distinct**0.5)
+    radius = UNIT * min(count, NORM_COEFFICIENT) * count**0.5 * length + UNIT * of_total * size
     if count > _FEW and some(is_one_sided := size >= length):
         np.add(radius, losses(2 * UNIT * size), out=radius, where=is_one_sided | (count <= _LONG))
         np.minimum(radius, MOST_LOST * np.maximum(size, length), out=radius)

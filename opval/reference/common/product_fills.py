@@ -219,7 +219,7 @@ def _scale_floats(
 
 def _add_specials(factor: _Factor, terms: int) -> None:
     values, draw, format = factor.values, factor.draw, factor.format
-    # An extreme takes over every sum that it is in: let each factor spoil about one in eight.
+    # An extreme takes over every sum that it is in: let each factor put one in every eighth.
     lines = values.size // terms
     count = min((lines + 5) // 8, MOST_SPECIALS)
     if not format.is_float:
