@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from unittest.mock import Mock
 
 import pytest
-from support.command import ROOT, opval, opval_with_records
+from support.command import ROOT, case_flags, opval, opval_with_records
 from support.drawn import DRIVERS, random_cases
 from support.engines import check, faults
 
@@ -19,40 +19,6 @@ from opval.results import Status, Task
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 
 ELTWISE = "opval.engines.torch.drivers.eltwise.forward"
-
-DEFECTS = {
-    "conv-16-bit-sums": "conv shape=2x3x9x9:4x3x3x3 dir=bwd_data dtype=bf16",
-    "pool-backward-16-bit-sums": "pool shape=2x9x9x9 kernel=3 dir=bwd_data dtype=bf16",
-    "product-16-bit": "reduction shape=20x67:20x1 alg=mul dtype=bf16",
-    "sum-16-bit-threads": "reduction shape=3x100000:1x1 alg=sum dtype=bf16 threads=3",
-    "pow-16-bit-steps": "eltwise shape=999 alg=pow:1:3 dtype=bf16",
-    "logistic-backward-f16-steps": "eltwise shape=99 alg=logistic dir=bwd_data dtype=f16 use_dst=true",  # noqa: E501
-    "softmax-16-bit-tail": "softmax shape=6x19x7 axis=1 dtype=bf16",
-    "logsoftmax-16-bit-sum": "softmax shape=60x37 alg=logsoftmax dtype=bf16",
-    "lnorm-backward-16-bit-sums": "lnorm shape=15x67 dir=bwd dtype=bf16 flags=CH",
-    "bnorm-backward-16-bit-strided": "bnorm shape=8x9x33 dir=bwd_data dtype=bf16 layout=axb",
-    "linear-resampling-16-bit": "resampling shape=1x5x3x4x5:1x5x6x3x7 alg=linear dtype=bf16",
-    "hardswish-overflow": "eltwise shape=999 alg=hardswish dtype=bf16",
-    "pow-inverse-square": "eltwise shape=999 alg=pow:1:-2",
-    "gnorm-channels-last-variance": "gnorm shape=31x4x1x4 groups=2 layout=axb",
-    "sdpa-nan-query": "sdpa shape=1x9x8x16:1x3x3x16:1x3x3x16",
-    "sdpa-causal-scale": "sdpa shape=1x1x9x8:1x1x19x8:1x1x19x8 mask=causal scale=-0.2",
-    "cast-rounds-twice": "cast shape=9x130 dtype=f64:bf16",
-    "cast-e8m0-subnormal": "cast shape=29x130 dtype=f32:e8m0",
-}
-CUDA_DEFECTS = {
-    "pool-channels-last-padding": "pool shape=1x2x3x3 alg=avg_p dir=bwd_data kernel=3 layout=axb pad=1",  # noqa: E501
-    "nearest-resampling-backward-tie": "resampling shape=1x9x18:1x9x1 dir=bwd_data",
-    "shuffle-needs-a-view": "shuffle shape=1x1x2x2 group=1 layout=dacb:abx",
-    "pool-backward-16-bit-sums": "pool shape=2x9x9x9 alg=avg_p kernel=3 dir=bwd_data dtype=bf16",
-    "linear-resampling-backward-16-bit-sums": "resampling shape=2x3x3x5:2x3x6x4 alg=linear dir=bwd_data dtype=bf16",  # noqa: E501
-    "conv-16-bit-sums": "conv shape=1x25x4x1:4x25x3x1 dir=bwd_data dtype=bf16 layout=abx:abx:axb",
-    "softmax-backward-16-bit-products": "softmax shape=5x19x33 dir=bwd_data dtype=bf16",
-    "activation-backward-16-bit-steps": "eltwise shape=99 alg=tanh dir=bwd_data dtype=bf16 use_dst=true",  # noqa: E501
-    "bnorm-backward-16-bit-products": "bnorm shape=2x8x3x5 dir=bwd_data dtype=bf16 flags=CH",
-    "gnorm-16-bit-statistics": "gnorm shape=2x4x9x9 dtype=bf16 groups=2",
-    "conv-f16-negative-infinity": "conv shape=2x3x12x12:16x3x5x5 dtype=f16 layout=axb pad=1",
-} | {name: DEFECTS[name] for name in DEFECTS if name.startswith(("hardswish", "cast"))}
 
 
 @pytest.fixture
@@ -69,14 +35,6 @@ def marked(engine, texts):
     return results
 
 
-def not_shown(engine, defects):
-    return [
-        name
-        for name, result in zip(defects, marked(engine, defects.values()), strict=True)
-        if result.status is not Status.KNOWN or name not in {f.known for f in result.failures}
-    ]
-
-
 @needs_torch
 def test_the_main_job():
     run = opval_with_records("--engine=torch", "--batch=all", "--test=", "--jobs=1")
@@ -88,23 +46,11 @@ def test_the_main_job():
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_random_cases(engine, driver):
+    if driver not in engine.drivers.names():
+        pytest.skip("the engine has no such driver")
     results = marked(engine, random_cases(driver, 15))
     assert [(r.task.text, r.failure) for r in results if r.status is Status.FAILED] == []
     assert sum(result.status is Status.PASSED for result in results) >= len(results) // 5
-
-
-def test_each_known_failure_has_a_case_that_shows_it(engine, monkeypatch):
-    monkeypatch.setattr("torch.backends.mkldnn.enabled", False)  # as on a CPU without bf16
-    if not engine.info.version.startswith(("2.11.0", "2.13.0")):
-        pytest.skip("the list is of PyTorch 2.11.0 and 2.13.0")
-    assert {entry.name for entry in shipped_list("torch").entries} == {*DEFECTS, *CUDA_DEFECTS}
-    assert not_shown(engine, DEFECTS) == []
-
-
-def test_each_known_failure_on_cuda_has_a_case_that_shows_it(engine):
-    if "cuda:0" not in engine.info.devices or not engine.info.version.startswith("2.11.0"):
-        pytest.skip("the list is of PyTorch 2.11.0 on an NVIDIA card")
-    assert not_shown(engines["torch"](EngineOptions(device="cuda")), CUDA_DEFECTS) == []
 
 
 @pytest.mark.parametrize(
@@ -135,12 +81,14 @@ def test_autograd_agrees_on_the_gradient_of_rms_norm(engine, flags):
         ("conv shape=2x3x5x5:4x3x3x3 layout=axb", "float32, channels last"),
         ("eltwise shape=9x33 alg=relu dtype=f16 layout=ab+2 inplace=true", "float16, strided"),
         ("eltwise shape=99 alg=clip:-1e9:1e9 dtype=f16", "widened to float32, row-major"),
-        ("ip shape=9x33:7x33 dtype=u8:s8:f32 scales=src:host", "widened to int64, row-major"),
+        ("ip shape=9x33:7x33 dtype=s8:s8:f32 scales=src:host", "int8, row-major"),
+        ("ip shape=9x33:7x33 dtype=u8:u8:f32", "widened to int64, row-major"),
     ],
 )
 def test_the_implementation_tells_what_really_ran(engine, text, implementation):
     result = check(text, engine)
-    assert (result.status, result.implementation) == (Status.PASSED, implementation)
+    assert result.status is Status.PASSED
+    assert result.implementation.partition(", oneDNN")[0] == implementation
 
 
 @pytest.mark.parametrize(
@@ -224,6 +172,15 @@ def test_device_memory(engine):
 def test_it_never_falls_back(options, message):
     with pytest.raises(EngineUnavailable, match=message):
         engines["torch"](options)
+
+
+@needs_torch
+def test_a_case_can_hold_pytorch_and_its_onednn_to_an_instruction_set():
+    conv = "conv shape=2x16x9x9:16x16x3x3"
+    flags = case_flags(f"{conv} isa=default", f"{conv} isa=avx512_core_amx")
+    held, unknown = opval_with_records("--engine=torch", "--jobs=1", *flags).cases
+    assert held["status"] == "passed" and "avx" not in held["implementation"]
+    assert unknown["status"] == "skipped"
 
 
 def test_without_pytorch_it_says_what_to_install(tmp_path):

@@ -244,3 +244,71 @@ cases:
   - matmul shape=9x33:33x19 isa=avx512_core post_ops=select:f32
   # onednn: reorder-4-bit-odd-runs
   - reorder shape=2x6x3x3 dtype=s4:f32 isa=avx2 layout=bacd
+  # torch: hardswish-overflow
+  - eltwise shape=999 alg=hardswish dtype=bf16
+  # torch: gelu-erf-overflow
+  - eltwise shape=1024 alg=gelu_erf
+  # torch: conv-bf16-neighbour-leak
+  - conv shape=2x3x12x12:16x3x5x5 dtype=bf16 layout=axb pad=1
+  # torch: gnorm-channels-last-variance
+  - gnorm shape=31x4x1x4 groups=2 layout=axb
+  # torch: lnorm-backward-scale-cancels
+  - lnorm shape=4096x1 dir=bwd flags=CH
+  # torch: sdpa-nan-query
+  - sdpa shape=1x9x8x16:1x3x3x16:1x3x3x16
+  # torch: sdpa-causal-scale
+  - sdpa shape=1x1x9x8:1x1x19x8:1x1x19x8 mask=causal scale=-0.2
+  # torch: cast-integer-rounds-twice
+  - cast shape=631x641 dtype=s64:bf16
+  # torch: cast-f64-rounds-twice
+  - cast shape=9x130 dtype=f64:bf16
+  # torch: cast-e8m0-subnormal
+  - cast shape=29x130 dtype=f32:e8m0
+  # torch: pool-backward-16-bit-sums
+  - pool shape=2x9x9x9 dir=bwd_data dtype=bf16 kernel=3
+  # torch: conv-16-bit-sums
+  - conv shape=2x3x9x9:4x3x3x3 dir=bwd_data dtype=bf16 isa=avx2
+  # torch: embedding-backward-16-bit-sums
+  - embedding shape=7x16:130 dir=bwd_data dtype=bf16
+  # torch: sdpa-backward-16-bit-sums
+  - sdpa shape=1x8x65x24:1x1x65x24:1x1x65x24 dir=bwd dtype=bf16
+  # torch: lnorm-backward-16-bit-sums
+  - lnorm shape=15x67 dir=bwd dtype=bf16 flags=CH
+  # torch: product-16-bit
+  - reduction shape=20x67:20x1 alg=mul dtype=bf16
+  # torch: sum-16-bit-threads
+  - reduction shape=3x100000:1x1 alg=sum dtype=bf16 threads=7
+  # torch: pow-16-bit-steps
+  - eltwise shape=999 alg=pow:1:3 dtype=bf16
+  # torch: logistic-backward-f16-steps
+  - eltwise shape=99 alg=logistic dir=bwd_data dtype=f16 use_dst=true
+  # torch: softmax-16-bit-tail
+  - softmax shape=6x19x7 axis=1 dtype=bf16
+  # torch: logsoftmax-16-bit-sum
+  - softmax shape=60x37 alg=logsoftmax dtype=bf16
+  # torch: bnorm-backward-16-bit-strided
+  - bnorm shape=8x9x33 dir=bwd_data dtype=bf16 layout=axb
+  # torch: linear-resampling-16-bit
+  - resampling shape=1x5x3x4x5:1x5x6x3x7 alg=linear dtype=bf16
+  # torch: cuda-pool-channels-last-padding
+  - pool shape=1x2x3x3 alg=avg_p dir=bwd_data kernel=3 layout=axb pad=1
+  # torch: cuda-nearest-resampling-backward-tie
+  - resampling shape=1x9x18:1x9x1 dir=bwd_data
+  # torch: cuda-shuffle-needs-a-view
+  - shuffle shape=1x1x2x2 group=1 layout=dacb:abx
+  # torch: cuda-conv-f16-negative-infinity
+  - conv shape=2x3x12x12:16x3x5x5 dtype=f16 layout=axb pad=1
+  # torch: cuda-pool-backward-16-bit-sums
+  - pool shape=2x9x9x9 alg=avg_p dir=bwd_data dtype=bf16 kernel=3
+  # torch: cuda-linear-resampling-backward-16-bit-sums
+  - resampling shape=2x3x3x5:2x3x6x4 alg=linear dir=bwd_data dtype=bf16
+  # torch: cuda-conv-16-bit-sums
+  - conv shape=1x25x4x1:4x25x3x1 dir=bwd_data dtype=bf16 layout=abx:abx:axb
+  # torch: cuda-softmax-backward-16-bit-products
+  - softmax shape=5x19x33 dir=bwd_data dtype=bf16
+  # torch: cuda-activation-backward-16-bit-steps
+  - eltwise shape=99 alg=tanh dir=bwd_data dtype=bf16 use_dst=true
+  # torch: cuda-bnorm-backward-16-bit-products
+  - bnorm shape=2x8x3x5 dir=bwd_data dtype=bf16 flags=CH
+  # torch: cuda-gnorm-16-bit-statistics
+  - gnorm shape=2x4x9x9 dtype=bf16 groups=2

@@ -14,7 +14,7 @@ def isa_levels(settings: Settings, info: EngineInfo) -> list[str]:
     """Those of `--isa`; "" is the one in `info`, with which the engine has opened."""
     if not info.isas:
         raise BadInput(
-            f"--isa is for --engine=onednn on an x86-64 CPU; the {info.name} engine has no "
+            f"--isa is for --engine=onednn or torch on a CPU; the {info.name} engine has no "
             f"instruction sets to choose from on {info.device}"
         )
     if strange := [name for name in settings.isas if name not in ("all", *info.isas)]:

@@ -12,6 +12,7 @@ from opval.engines.common.protocol import (
     NoneAccepted,
     variables_set,
 )
+from opval.engines.torch import isa
 from opval.engines.torch.arithmetic import declared_arithmetic, with_onednn
 from opval.engines.torch.attention import BACK_ENDS, only
 from opval.engines.torch.call import Call, blanks
@@ -34,12 +35,7 @@ from opval.ops.conv import Conv
 from opval.registry import Table
 from opval.results import EngineInfo
 
-_STEERING = (
-    "ATEN_CPU_CAPABILITY",
-    "ONEDNN_MAX_CPU_ISA",
-    "DNNL_MAX_CPU_ISA",
-    "MKL_ENABLE_INSTRUCTIONS",
-)
+_STEERING = (*isa.VARIABLES, "DNNL_MAX_CPU_ISA")
 _OLDEST = "2.11"
 
 
@@ -63,7 +59,11 @@ class TorchEngine(LibraryEngine):
             raise EngineUnavailable(f"PyTorch {torch.__version__} is older than {_OLDEST}")
         self._device, self._threads = choose_device(options.device or "cpu"), options.threads
         on_host = self._device.type == "cpu"
+        if options.isa and on_host:
+            isa.hold_to(options.isa)
         self.memory = None if on_host else Memory(self._device)
+        # Known failures match on it, so that the CPU's excuse no other device.
+        level = torch.backends.cpu.get_cpu_capability().lower() if on_host else self._device.type
         self.info = EngineInfo(
             name="torch",
             product="PyTorch",
@@ -71,8 +71,8 @@ class TorchEngine(LibraryEngine):
             library=str(Path(torch.__file__).parent),
             device=str(self._device),
             devices=available_devices(),
-            # Known failures match on it, so that the CPU's excuse no other device.
-            isa=torch.backends.cpu.get_cpu_capability().lower() if on_host else self._device.type,
+            isa=level,
+            isas=isa.LEVELS if level in isa.LEVELS else (),
             host_memory=on_host,
             environment=variables_set(_STEERING),
             components=components(),

@@ -1,167 +1,289 @@
-# Real defects of PyTorch's kernels. Those in 16 bits do not excuse a widened case.
-version: 1
+# PyTorch's defects, by cause. Each has a witness in plain PyTorch, under its own name, in
+# tests/support/torch_witnesses.py. Those in 16 bits do not excuse a widened case.
+version: 2
+met: 2.16.0
 known_failures:
-  - &in_16_bits
-    name: conv-16-bit-sums
-    why: >-
-      The kernels that do not come from oneDNN add each tap, or each image, to a 16-bit output, and
-      so round after every one.
-    driver: conv
-    where: {dir: "bwd*"}
-    implementation: ["float16*", "bfloat16*"]
-    isa: &cpu [default, "avx*"]
-    fill: [random, edge]
-    fault: mismatch
-    versions: 2.11.0..2.13.0
-
-  - <<: *in_16_bits
-    driver: deconv
-    where: {dir: ["fwd*", bwd_weights]}
-
-  - <<: *in_16_bits
-    name: pool-backward-16-bit-sums
-    why: Where windows overlap, their gradients are added up in 16 bits.
-    driver: pool
-    where: {dir: bwd_data}
-    fill: [exact, random, edge]
-
-  - <<: *in_16_bits
-    name: product-16-bit
-    why: prod rounds to 16 bits after every factor. In bf16, (1 + 2^-7)^300 is 9.25, not 10.3.
-    driver: reduction
-    where: {alg: mul}
-
-  - <<: *in_16_bits
-    name: sum-16-bit-threads
-    why: When threads share the sum of a whole tensor, each rounds its part to 16 bits.
-    driver: reduction
-    where: {alg: sum, shape: ["*:1", "*:1x1", "*:1x1x1", "*:1x1x1x1", "*:1x1x1x1x1"]}
-    fill: [exact, random, edge]
-
-  - <<: *in_16_bits
-    name: pow-16-bit-steps
-    why: For these exponents it takes two steps, such as x * x * x, and rounds after each.
-    driver: eltwise
-    where: {alg: ["pow:1:3", "pow:1:-2", "pow:1:-0.5"], dir: "fwd*"}
-
-  - <<: *in_16_bits
-    name: logistic-backward-f16-steps
-    why: In f16, unlike bf16, each step of gradient * (1 - y) * y is rounded.
-    driver: eltwise
-    where: {alg: logistic, dir: bwd_data, use_dst: "true", dtype: f16}
-    fill: [exact, random, edge]
-
-  - <<: *in_16_bits
-    name: softmax-16-bit-tail
-    why: Along an axis other than the last, the elements after the last whole vector round twice.
-    driver: softmax
-    where: {alg: softmax, dir: "fwd*", axis: "[0-9]*"}
-
-  - <<: *in_16_bits
-    name: logsoftmax-16-bit-sum
-    why: The sum of the exponentials is rounded to 16 bits. In bf16, [0, -6] gives 0, not -0.0025.
-    driver: softmax
-    where: {alg: logsoftmax, dir: "fwd*", axis: "-1"}
-    fill: [exact, random, edge]
-
-  - <<: *in_16_bits
-    name: lnorm-backward-16-bit-sums
-    why: The gradients of scale and shift are added up in 16 bits, even where they are f32.
-    driver: lnorm
-    where: {dir: bwd}
-    reason: ["*of diff_scale*", "*of diff_shift*"]
-    fill: [exact, random, edge]
-
-  - <<: *in_16_bits
-    name: bnorm-backward-16-bit-strided
-    why: Unless the data is row-major or channels last, each step is rounded to 16 bits.
-    driver: bnorm
-    where: {dir: "bwd*"}
-    implementation: ["float16, strided", "bfloat16, strided"]
-    fill: [exact, random, edge]
-
-  - <<: *in_16_bits
-    name: linear-resampling-16-bit
-    why: The forward pass rounds its weights to 16 bits.
-    driver: resampling
-    where: {alg: linear, dir: "fwd*"}
-    fill: [exact, random, edge]
+  # ---- Wrong values on the CPU
 
   - &on_edges
     name: hardswish-overflow
     why: It multiplies by 6 before it divides by 6, so inputs above 5.7e37 give Inf.
+    example: eltwise shape=999 alg=hardswish dtype=bf16
+    evidence: 2^126 gives Inf.
+    since: 2.11.0
     driver: eltwise
     where: {alg: hardswish, dir: "fwd*"}
     isa: [default, "avx*", cuda]
     fill: edge
     fault: mismatch
-    versions: 2.11.0..2.13.0
+    error: any
+    forms:
+      - driver: &fusing [binary, bnorm, conv, deconv, eltwise, gnorm, ip, lnorm, lrn, matmul, pool,
+          prelu, reduction, reorder, resampling, shuffle, softmax]
+        where: {post_ops: "*hardswish*"}
 
   - <<: *on_edges
-    driver: [binary, bnorm, conv, deconv, eltwise, gnorm, ip, lnorm, lrn, matmul, pool, prelu,
-      reduction, reorder, resampling, shuffle]
-    where: {post_ops: "*hardswish*"}
+    name: gelu-erf-overflow
+    why: With AVX-512, oneDNN's kernel gives Inf for inputs above 1.7e38, and NaN for +Inf.
+    example: eltwise shape=1024 alg=gelu_erf
+    evidence: PyTorch issue 185770.
+    where: {alg: gelu_erf, dir: "fwd*"}
+    implementation: ["*oneDNN*jit:avx512*", "*oneDNN*jit:avx10*"]
+    isa: &cpu [default, "avx*"]
+    forms:
+      - {driver: glu, where: {alg: gelu_erf}}
+      - {driver: *fusing, where: {post_ops: "*gelu_erf*"}}
 
-  - <<: *on_edges
-    name: pow-inverse-square
-    isa: *cpu
-    why: As 1 / (x * x), it gives 0 where the square overflows, though the result is a subnormal.
-    driver: eltwise
-    where: {alg: "pow:*:-2", dir: "fwd*"}
+  - name: conv-bf16-neighbour-leak
+    why: oneDNN pads a bf16 sum with zero weights over a neighbour, whose Inf or NaN then leaks in.
+    example: conv shape=2x3x12x12:16x3x5x5 dtype=bf16 layout=axb pad=1
+    evidence: A NaN pixel reaches outputs whose window does not hold it.
+    since: 2.11.0
+    driver: [conv, deconv]
+    where: {dtype: bf16}
+    implementation: ["bfloat16*oneDNN*brg*:avx*", "bfloat16*oneDNN*jit_bf16:*"]
+    fill: edge
+    fault: mismatch
+    reason: "*(all NaN)*"
+    error: any
 
-  - <<: *on_edges
-    name: gnorm-channels-last-variance
-    isa: *cpu
-    why: >-
-      With channels last, the variance is the mean square less the squared mean. Data of spread 1
-      around 2048 comes out wrong by 0.8.
+  - name: gnorm-channels-last-variance
+    why: With channels last, the variance is the mean square less the squared mean, which cancels.
+    example: gnorm shape=31x4x1x4 groups=2 layout=axb
+    evidence: Data of spread 1 around 2048 is wrong in the first digit, and right in row-major.
+    since: 2.11.0
     driver: gnorm
     where: {dir: "fwd*"}
-    implementation: ["*channels last", "*strided"]
-
-  - <<: *on_edges
-    name: sdpa-nan-query
+    implementation: ["*channels last*", "*strided*"]
     isa: *cpu
-    why: With no additive mask and fewer keys than one vector holds, a query with a NaN gives 0.
+    fill: edge
+    fault: mismatch
+    error: any
+
+  - name: lnorm-backward-scale-cancels
+    why: It normalises as x * r - mean * r, which cancels where the mean is far above the spread.
+    example: lnorm shape=4096x1 dir=bwd flags=CH
+    evidence: A row of one large element gives scale a gradient other than 0.
+    since: 2.11.0
+    driver: lnorm
+    where: {dir: bwd}
+    when: src.shape[-1] == 1
+    isa: *cpu
+    fill: [random, edge]
+    fault: mismatch
+    reason: "*of diff_scale*"
+    error: any
+
+  - name: sdpa-nan-query
+    why: With no mask tensor and fewer keys than a vector holds, a query with a NaN gives 0.
+    example: sdpa shape=1x9x8x16:1x3x3x16:1x3x3x16
+    evidence: PyTorch issue 141128 has the same symptom. The math back end gives NaN.
+    since: 2.11.0
     driver: sdpa
-    where: {shape: ["*:*x*x?x*:*", "*:*x*x1[0-5]x*:*"], mask: [none, "causal*"]}
-
-  - <<: *on_edges
-    name: sdpa-causal-scale
+    where: {dir: "fwd*", mask: [none, "causal*"]}
+    when: case.shape[1][2] < 16 or case.shape[0][2] < 16 and case.mask == 'causal'
+    implementation: "*flash*"
     isa: *cpu
+    fill: edge
+    fault: mismatch
+    error: any
+    share: 0.15
+
+  - name: sdpa-causal-scale
     why: With a causal mask, a scale of 0 or below gives NaN.
+    example: sdpa shape=1x1x9x8:1x1x19x8:1x1x19x8 mask=causal scale=-0.2
+    evidence: Tensors of ones give NaN at a scale of -1.
+    since: 2.11.0
     driver: sdpa
     where: {mask: "causal*", scale: ["0", "-*"]}
-    fill: [exact, random, edge]
+    implementation: "*flash*"
+    isa: *cpu
+    fault: mismatch
+    reason: "*(all NaN)*"
+    error: any
 
-  - <<: *on_edges
-    name: cast-rounds-twice
-    why: It goes by way of f32. From f64 to bf16, 1 + 2^-8 + 2^-40 gives 1, not 1 + 2^-7.
+  # ---- Casts
+
+  - &cast
+    name: cast-integer-rounds-twice
+    why: Wide integers reach narrow floats by way of f32.
+    example: cast shape=631x641 dtype=s64:bf16
+    evidence: 2^40 + 2^32 + 1 gives 2^40 in bf16, not 2^40 + 2^33.
+    since: 2.11.0
     driver: cast
-    where: {dtype: ["f64:f16", "f64:f8_*", "[fsu]64:bf16", "[su]32:bf16", "[fsu]64:e8m0", "[su]32:e8m0"]}
+    where: {dtype: ["[su]64:bf16", "[su]32:bf16"]}
+    isa: [default, "avx*", cuda]
     fill: [random, edge]
+    fault: mismatch
+    error: 0.008
+    forms:
+      - {where: {dtype: ["[su]64:e8m0", "[su]32:e8m0"]}, error: 1, share: 0.3}
 
-  - <<: *on_edges
+  - <<: *cast
+    name: cast-f64-rounds-twice
+    why: f64 reaches narrow floats by way of f32.
+    example: cast shape=9x130 dtype=f64:bf16
+    evidence: 1 + 2^-8 + 2^-40 gives 1 in bf16, not 1 + 2^-7.
+    fixed: 2.16.0
+    where: {dtype: ["f64:f16", "f64:bf16", "f64:f8_*", "f64:e8m0"]}
+    error: any
+    share: 0.3
+    forms: []
+
+  - <<: *cast
     name: cast-e8m0-subnormal
-    why: Anything between 2^-127 and 2^-126 is rounded up, so 1.1 * 2^-127 gives 2^-126.
-    driver: cast
+    why: Anything between 2^-127 and 2^-126 is rounded up.
+    example: cast shape=29x130 dtype=f32:e8m0
+    evidence: 1.1 * 2^-127 gives 2^-126.
+    fixed: 2.16.0
     where: {dtype: ["f64:e8m0", "f32:e8m0", "bf16:e8m0"]}
+    error: 1
+    share: 0.3
+    forms: []
+
+  # ---- Sums in 16 bits on the CPU. Their error grows with the number of terms.
+
+  - &sums
+    name: pool-backward-16-bit-sums
+    why: Where windows overlap, their gradients are added up in 16 bits.
+    example: pool shape=2x9x9x9 dir=bwd_data dtype=bf16 kernel=3
+    evidence: In bf16, 400 gradients of 1 add up to 256.
+    since: 2.11.0
+    driver: pool
+    where: {dir: bwd_data}
+    implementation: &in_16_bits ["float16*", "bfloat16*"]
+    isa: *cpu
+    fault: mismatch
+    error: 0.25
+
+  - <<: *sums
+    name: conv-16-bit-sums
+    why: The kernels that do not come from oneDNN add each tap, or each image, to a 16-bit output.
+    example: conv shape=2x3x9x9:4x3x3x3 dir=bwd_data dtype=bf16 isa=avx2
+    driver: conv
+    where: {dir: "bwd*"}
+    implementation: ["*float16, row-major", "*float16, channels last", "*float16, strided"]
+    forms:
+      - {driver: deconv, where: {dir: ["fwd*", bwd_weights]}}
+
+  - <<: *sums
+    name: embedding-backward-16-bit-sums
+    why: The gradients of an index that repeats are added up in 16 bits.
+    example: embedding shape=7x16:130 dir=bwd_data dtype=bf16
+    driver: embedding
+    forms:
+      # Each term alone is too small to move the largest f16, so their sum never overflows.
+      - {where: {dir: bwd_data, dtype: f16}, fill: edge, error: any, share: 0.3}
+
+  - <<: *sums
+    name: sdpa-backward-16-bit-sums
+    why: Each block of 32 or more queries, of 512 keys, and each head that shares keys adds to 16 bits.
+    example: sdpa shape=1x8x65x24:1x1x65x24:1x1x65x24 dir=bwd dtype=bf16
+    evidence: In bf16, 600 gradients of 1 add up to 256. The source is FlashAttentionKernel.cpp.
+    driver: sdpa
+    where: {dir: bwd}
+    when: case.shape[0][2] > 32 or case.shape[1][2] > 512 or case.shape[0][1] > case.shape[1][1]
+    implementation: ["float16*flash*", "bfloat16*flash*"]
+    error: 0.1
+
+  - <<: *sums
+    name: lnorm-backward-16-bit-sums
+    why: The gradients of scale and shift are added up in 16 bits, even where they are f32.
+    example: lnorm shape=15x67 dir=bwd dtype=bf16 flags=CH
+    evidence: In bf16, 4000 gradients of 1 add up to 256 for each thread.
+    driver: lnorm
+    where: {dir: bwd}
+    reason: ["*of diff_scale*", "*of diff_shift*"]
+
+  - <<: *sums
+    name: product-16-bit
+    why: prod rounds to 16 bits after every factor.
+    example: reduction shape=20x67:20x1 alg=mul dtype=bf16
+    evidence: In bf16, (1 + 2^-7)^300 is 9.25, not 10.3.
+    driver: reduction
+    where: {alg: mul}
     fill: [random, edge]
+    error: 0.5
+
+  - <<: *sums
+    name: sum-16-bit-threads
+    why: When threads share the sum of a whole tensor, each rounds its part to 16 bits.
+    example: reduction shape=3x100000:1x1 alg=sum dtype=bf16 threads=7
+    evidence: In bf16, 256 + 1 - 256 gives 0 on two threads.
+    driver: reduction
+    where: {alg: sum}
+    when: dst.size == 1 and src.size > 32768
+
+  # ---- Steps in 16 bits on the CPU
+
+  - &steps
+    <<: *sums
+    name: pow-16-bit-steps
+    why: For the exponents 3, -2 and -0.5 it takes two steps, and rounds after each.
+    example: eltwise shape=999 alg=pow:1:3 dtype=bf16
+    evidence: It differs from the f64 result, rounded once.
+    driver: eltwise
+    where: {alg: ["pow:1:3", "pow:1:-2", "pow:1:-0.5"], dir: "fwd*"}
+    error: 0.03
+
+  - <<: *steps
+    name: logistic-backward-f16-steps
+    why: In f16, unlike bf16, each step of gradient * (1 - y) * y is rounded.
+    example: eltwise shape=99 alg=logistic dir=bwd_data dtype=f16 use_dst=true
+    where: {alg: logistic, dir: bwd_data, use_dst: "true", dtype: f16}
+    error: 0.004
+
+  - <<: *steps
+    name: softmax-16-bit-tail
+    why: Along an axis other than the last, the elements after the last whole vector round twice.
+    example: softmax shape=6x19x7 axis=1 dtype=bf16
+    driver: softmax
+    where: {alg: softmax, dir: "fwd*", axis: "[0-9]*"}
+
+  - <<: *steps
+    name: logsoftmax-16-bit-sum
+    why: Along the last axis, the sum of the exponentials is rounded to 16 bits.
+    example: softmax shape=60x37 alg=logsoftmax dtype=bf16
+    evidence: In bf16, [0, -6] gives 0, not -0.0025.
+    driver: softmax
+    where: {alg: logsoftmax, dir: "fwd*", axis: "-1"}
+
+  - <<: *steps
+    name: bnorm-backward-16-bit-strided
+    why: Unless the data is row-major or channels last, each step is rounded to 16 bits.
+    example: bnorm shape=8x9x33 dir=bwd_data dtype=bf16 layout=axb
+    driver: bnorm
+    where: {dir: "bwd*"}
+    implementation: ["float16, strided", "bfloat16, strided"]
+    error: 0.1
+
+  - <<: *steps
+    name: linear-resampling-16-bit
+    why: The forward pass rounds its weights to 16 bits.
+    example: resampling shape=1x5x3x4x5:1x5x6x3x7 alg=linear dtype=bf16
+    driver: resampling
+    where: {alg: linear, dir: "fwd*"}
+
+  # ---- CUDA
 
   - &on_cuda
-    name: pool-channels-last-padding
-    why: The gradient of a padded average goes to the wrong places (PyTorch issue 188344).
+    name: cuda-pool-channels-last-padding
+    why: With the channels last, the gradient of a padded average goes to the wrong places.
+    example: pool shape=1x2x3x3 alg=avg_p dir=bwd_data kernel=3 layout=axb pad=1
+    evidence: PyTorch issue 188344.
+    since: 2.11.0
     driver: pool
     where: {alg: "avg*", dir: bwd_data, pad: "*[1-9]*"}
     implementation: ["*channels last", "*strided"]
     isa: cuda
     fault: mismatch
-    versions: 2.11.0
-    partial: true
+    error: any
 
   - <<: *on_cuda
-    name: nearest-resampling-backward-tie
+    name: cuda-nearest-resampling-backward-tie
     why: At a tie, the gradient goes to the neighbour of the element that was read.
+    example: resampling shape=1x9x18:1x9x1 dir=bwd_data
+    evidence: From 18 elements to 1, element 9 is read, and the gradient goes to element 8.
     driver: resampling
     where: {alg: nearest, dir: bwd_data}
     when: >-
@@ -170,62 +292,76 @@ known_failures:
     implementation: "*"
 
   - <<: *on_cuda
-    name: shuffle-needs-a-view
+    name: cuda-shuffle-needs-a-view
     why: Unless the axes after the channels can be seen as one, it raises an error.
+    example: shuffle shape=1x1x2x2 group=1 layout=dacb:abx
+    evidence: The CPU takes the same tensor.
     driver: shuffle
     where: {axis: "1"}
     implementation: "*"
     fault: error
     reason: "*view size is not compatible*"
 
+  - <<: *on_cuda
+    name: cuda-conv-f16-negative-infinity
+    why: Some of cuDNN's f16 kernels write 0 where the result is -Inf.
+    example: conv shape=2x3x12x12:16x3x5x5 dtype=f16 layout=axb pad=1
+    evidence: The cuda engine, which calls cuDNN itself, sees the same.
+    driver: conv
+    where: {dir: "fwd*"}
+    implementation: "float16*"
+    fill: edge
+    share: 0.3
+
   - &cuda_in_16_bits
     <<: *on_cuda
-    name: pool-backward-16-bit-sums
+    name: cuda-pool-backward-16-bit-sums
     why: Each window's share is rounded to 16 bits before it is added.
+    example: pool shape=2x9x9x9 alg=avg_p dir=bwd_data dtype=bf16 kernel=3
+    evidence: Outputs saved on an H200 match that formula.
     where: {alg: "avg*", dir: bwd_data}
-    implementation: ["float16*", "bfloat16*"]
+    implementation: *in_16_bits
+    error: 0.05
 
   - <<: *cuda_in_16_bits
-    name: linear-resampling-backward-16-bit-sums
+    name: cuda-linear-resampling-backward-16-bit-sums
     why: Each share is added to the 16-bit output.
+    example: resampling shape=2x3x3x5:2x3x6x4 alg=linear dir=bwd_data dtype=bf16
     driver: resampling
     where: {alg: linear, dir: bwd_data}
 
   - <<: *cuda_in_16_bits
-    name: conv-16-bit-sums
+    name: cuda-conv-16-bit-sums
     why: Some of cuDNN's algorithms add each tap to the 16-bit output.
+    example: conv shape=1x25x4x1:4x25x3x1 dir=bwd_data dtype=bf16 layout=abx:abx:axb
     driver: conv
     where: {dir: bwd_data}
     fill: [random, edge]
 
   - <<: *cuda_in_16_bits
-    name: softmax-backward-16-bit-products
+    name: cuda-softmax-backward-16-bit-products
     why: The product of the result and its gradient is rounded to 16 bits first.
+    example: softmax shape=5x19x33 dir=bwd_data dtype=bf16
     driver: softmax
     where: {alg: softmax, dir: bwd_data}
 
   - <<: *cuda_in_16_bits
-    name: activation-backward-16-bit-steps
-    why: Each step of the gradient from dst is rounded.
+    name: cuda-activation-backward-16-bit-steps
+    why: Each step of the gradients of logistic and tanh from dst is rounded.
+    example: eltwise shape=99 alg=tanh dir=bwd_data dtype=bf16 use_dst=true
     driver: eltwise
     where: {alg: [logistic, tanh], dir: bwd_data, use_dst: "true"}
 
   - <<: *cuda_in_16_bits
-    name: bnorm-backward-16-bit-products
+    name: cuda-bnorm-backward-16-bit-products
     why: Each gradient * (x - mean) is rounded to 16 bits before it is added up.
+    example: bnorm shape=2x8x3x5 dir=bwd_data dtype=bf16 flags=CH
     driver: bnorm
     where: {dir: "bwd*"}
 
   - <<: *cuda_in_16_bits
-    name: gnorm-16-bit-statistics
+    name: cuda-gnorm-16-bit-statistics
     why: The mean and the inverse deviation are kept in 16 bits.
+    example: gnorm shape=2x4x9x9 dtype=bf16 groups=2
     driver: gnorm
     where: {}
-
-  - <<: *on_cuda
-    name: conv-f16-negative-infinity
-    why: Some of cuDNN's f16 kernels write 0 where the result is -Inf.
-    driver: conv
-    where: {dir: "fwd*"}
-    implementation: "float16*"
-    fill: edge
