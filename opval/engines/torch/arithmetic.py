@@ -23,6 +23,9 @@ _WITHOUT_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 def declared_arithmetic(case: Case, device: str) -> Arithmetic:
     if device == "cuda" and isinstance(case, Product):
         return _of_cuda_products(case)
+    # ATen/native/RNN.cpp builds a cell from plain operators, each of which rounds to 16 bits.
+    if case.driver == "rnn" and all(tensor.format.bits == 16 for tensor in case.tensors.values()):
+        return Arithmetic(stages_in_output=True)
     has_mkl: Callable[[], bool] = torch.backends.mkl.is_available
     return _WITH_MKL if device == "cpu" and has_mkl() else IEEE
 
