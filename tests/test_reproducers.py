@@ -39,12 +39,24 @@ def written(folder, text, fill=Fill.RANDOM, library=""):
     [
         "conv shape=2x3x5x5:17x3x3x3 bias=f32 layout=any post_ops=sum+add:f32:per_oc isa=avx2",
         "pool shape=2x3x5x6 dir=bwd_data kernel=2 layout=aBx8b isa=avx2",
+        "zeropad shape=2x3x2 layout=aBx8b",
         "sum shape=3x5 weights=2:0.5 layout=ab+3 isa=avx2",
     ],
 )
 def test_a_right_library_passes(tmp_path, met_onednn, libdnnl, text):
     made = written(tmp_path, text, library=libdnnl)
     assert (made.name, made.note, made.output[-1]) == ("repro.c", "exited with 0", "passed")
+
+
+@needs_cc
+def test_data_that_the_binding_rearranges_is_held_as_it_was_passed(tmp_path, met_onednn, libdnnl):
+    made = written(
+        tmp_path, "matmul shape=9x30:30x19 sparse=wei:csr:0.5 isa=avx2", Fill.EXACT, libdnnl
+    )
+    if "this release" in made.note:
+        pytest.skip(made.note)
+    assert made.output[-1] == "passed"
+    assert "wei_row_starts_data[]" in (tmp_path / "repro.c").read_text()
 
 
 @needs_cc
@@ -114,6 +126,11 @@ def test_what_has_no_reproducer_says_why(tmp_path):
             "conv shape=2x4x5:6x2x3 groups=2 pad=1 layout=axb:any:axb post_ops=swish",
             "--conv --stag=axb --dtag=axb --dir=FWD_I --attr-post-ops=swish:1 "
             "g2mb2ic4iw5oc6ow5kw3sw1pw1",
+            [],
+        ),
+        (
+            "rnn shape=3x2x4 cell=gru hidden=5",
+            "--rnn --tag=abx:any:abx --alg=vanilla_gru --activation=undef l1t3mb2sic5slc4dhc5dic5",
             [],
         ),
         ("cast shape=7 dtype=f32:s8", "--reorder --ddt=s8 7", []),

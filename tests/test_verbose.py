@@ -23,6 +23,9 @@ RELU = (
 )
 RELU_CASE = "eltwise shape=3x8 alg=relu:0.5"
 CALLS = {
+    NEW + "binary,jit:uni,undef,src:f32::blocked:ab::f0 src:bf16:a:blocked:ab::f0 "
+    "src:s8::blocked:ab::f0 dst:f32:a:blocked:ab::f0,attr-deterministic:1,alg:binary_select,"
+    "2x3:1x3:2x3,0.1": "binary shape=2x3:1x3 alg=select deterministic=true dtype=f32:bf16:f32",
     NEW + RELU: RELU_CASE,
     OLD + "convolution,jit_int8:avx2,forward_inference,src_s8::blocked:acdb:f0 "
     "wei_s8:p:blocked:ABcd4b16a4b:f3:s8m1 bia_f32::blocked:a:f0 dst_s8::blocked:acdb:f0,"

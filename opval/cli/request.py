@@ -81,8 +81,8 @@ def read_request(context: click.Context) -> Request:
 
 def refuse_what_means_onednn(selection: Selection) -> None:
     """Whoever comes from onednn-test or benchdnn would take NumPy's verdict for oneDNN's."""
-    if selection.gtests or selection.has_benchdnn_syntax:
-        what = "--gtests" if selection.gtests else "a benchdnn file or line"
+    if selection.gtests or selection.is_meant_for_onednn:
+        what = "--gtests" if selection.gtests else "a benchdnn file or line, or a oneDNN log,"
         raise BadInput(
             f"{what} needs an engine to be named: --engine=onednn checks oneDNN, "
             "and --engine=cpu checks NumPy"

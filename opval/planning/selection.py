@@ -97,7 +97,7 @@ class Selection:
         return files
 
     @property
-    def has_benchdnn_syntax(self) -> bool:
+    def is_meant_for_onednn(self) -> bool:
         """Whether it has benchdnn's syntax, or a log of oneDNN's."""
         paths = self.named_batches.values()
         if any(map(is_log_text, self.cases)) or any(map(is_log, filter(None, paths))):

@@ -1,6 +1,7 @@
 """repro.c."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from math import ceil
@@ -29,10 +30,10 @@ def write(request: Request, real: OneDnnEngine) -> None:
     if real.device.is_gpu:
         raise Unsupported("its buffers are on a GPU")
     name_constants()
-    sample = None
+    memory = None
 
     def save() -> None:
-        request.path.write_text(_source(request, real, api, sample), encoding="ascii")
+        request.path.write_text(_source(request, real, api, memory), encoding="ascii")
 
     api = RecordingApi(real.device.api, request.is_portable, before_risk=save)
     engine = OneDnnEngine(api, EngineOptions(threads=request.threads))
@@ -40,19 +41,18 @@ def write(request: Request, real: OneDnnEngine) -> None:
     with suppress(LibraryError), ExitStack() as owner:
         kernel = owner.enter_context(request.prepare(engine))
         sample = request.sample(engine, kernel)
-        for role, buffer in sample.buffers.items():
-            is_tensor = role in request.case.tensors
-            (api.buffers if is_tensor else api.scratch).setdefault(buffer.address, role)
+        api.locate = (memory := _Memory(request, sample)).locate
         kernel.run(sample.buffers)
     save()
 
 
-def _source(request: Request, real: OneDnnEngine, api: RecordingApi, sample: Sample | None) -> str:
+def _source(request: Request, real: OneDnnEngine, api: RecordingApi, memory: _Memory | None) -> str:
+    sample = memory.sample if memory else None
     variables = {name: os.environ[name] for name in _VARIABLES} | dict(real.info.environment)
     setup = [f"puts({c_string(request.title)});"]
     setup += [f"setenv({c_string(key)}, {c_string(value)}, 1);" for key, value in variables.items()]
     setup += [f"use_threads({request.threads});", f"alarm({ceil(min(request.timeout, 1e6))});"]
-    data, placing, comparisons = zip(*_tensors(request, api, sample), ("", "", ""), strict=True)
+    data, placing, comparisons = zip(*memory.parts() if memory else (), ("", "", ""), strict=True)
     return Template(_HARNESS.read_text("ascii")).substitute(
         declarations="\n".join(sorted(api.declarations)),
         may_decline=int(not real.documents(request.case)),
@@ -66,25 +66,47 @@ def _source(request: Request, real: OneDnnEngine, api: RecordingApi, sample: Sam
     )
 
 
-def _tensors(
-    request: Request, api: RecordingApi, sample: Sample | None
-) -> Iterator[tuple[str, str, str]]:
-    """For each, its data, the statement that places it, and the one that judges it."""
-    if not sample:
-        return
-    for role, tensor in request.case.tensors.items():
-        buffer = sample.buffers[role]
-        if (owner := api.buffers[buffer.address]) == role:
-            has_data = bool((buffer.bytes != sample.poison).any())
-            is_input = tensor.access is Access.READ and role not in request.case.aliases.values()
-            arguments = f'"{role}", {buffer.bytes.size}, {f"{role}_data" if has_data else "NULL"}'
-            placing = f"void *{role} = {'input' if is_input else 'output'}({arguments});"
-            yield _array(role, buffer) if has_data else "", placing, ""
-        if rows := sample.expected.get(role):
-            items = (f"{{{','.join(map(c_number, row))}}}" for row in rows)
-            shape = f"{len(tensor.shape)}, (size_t[]){{{', '.join(map(str, tensor.shape))}}}"
-            arguments = f'"{owner}", {c_type(tensor.format)}, {shape}, {role}_expected, {len(rows)}'
-            yield _table("expected_t", f"{role}_expected", items), "", f"compare({arguments});"
+class _Memory:
+    """The sample's buffers, as the program has them."""
+
+    def __init__(self, request: Request, sample: Sample) -> None:
+        self._case, self.sample = request.case, sample
+        self._names: dict[int, str] = {}  # in place, the input's
+        for name, buffer in sample.buffers.items():
+            self._names.setdefault(buffer.address, name)
+        self._staged: dict[str, Buffer] = {}  # scratch that the binding has put data into
+
+    def locate(self, address: int, descriptor: str) -> tuple[str, str]:
+        buffer = self.sample.buffers[name := self._names[address]]
+        variable = re.sub(r"\W", "_", name)
+        if name in self._case.tensors:
+            return name, name
+        if self._has_data(buffer) or not buffer.bytes.size:
+            self._staged[variable] = buffer
+            return variable, variable
+        return variable, f"scratch({c_string(name)}, {descriptor})"
+
+    def parts(self) -> Iterator[tuple[str, str, str]]:
+        """Data, a statement that places a buffer, and one that judges it. Any may be empty."""
+        for role, tensor in self._case.tensors.items():
+            buffer = self.sample.buffers[role]
+            if (owner := self._names[buffer.address]) == role:
+                is_input = tensor.access is Access.READ and role not in self._case.aliases.values()
+                yield self._placed(role, buffer, "input" if is_input else "output")
+            if rows := self.sample.expected.get(role):
+                items = (f"{{{','.join(map(c_number, row))}}}" for row in rows)
+                shape = f"{len(tensor.shape)}, (size_t[]){{{', '.join(map(str, tensor.shape))}}}"
+                given = f'"{owner}", {c_type(tensor.format)}, {shape}, {role}_expected, {len(rows)}'
+                yield _table("expected_t", f"{role}_expected", items), "", f"compare({given});"
+        yield from (self._placed(name, buffer, "input") for name, buffer in self._staged.items())
+
+    def _has_data(self, buffer: Buffer) -> bool:
+        return bool((buffer.bytes != self.sample.poison).any())
+
+    def _placed(self, name: str, buffer: Buffer, kind: str) -> tuple[str, str, str]:
+        data = _array(name, buffer) if self._has_data(buffer) else ""
+        arguments = f'"{name}", {buffer.bytes.size}, {f"{name}_data" if data else "NULL"}'
+        return data, f"void *{name} = {kind}({arguments});", ""
 
 
 def _array(role: str, buffer: Buffer) -> str:

@@ -13,7 +13,7 @@ from opval.errors import Unsupported
 from opval.repro.c_syntax import c_number, c_string
 
 # What they do depends on the data, or may be the crash that the program is to show.
-_NOT_RUN = re.compile(r"(primitive|memory)_(create(_host_scalar)?|execute|destroy)")
+_NOT_RUN = re.compile(r"(primitive|memory)_(create\w*|execute|destroy)|impl_zero_pad")
 _C_TYPES: dict[Any, str] = {
     Out: "void **",
     Handle: "const void *",
@@ -61,14 +61,16 @@ class RecordingApi(Api):
         self._statements: list[_Statement] = []
         self._names: dict[int | None, str] = {None: "NULL"}  # by address
         self._numbers, self._scratchpads = count(1), set[int]()
-        self.buffers: dict[int, str] = {}  # the case's, by address
-        self.scratch: dict[int, str] = {}
+        # For an address and its descriptor's variable: the buffer's name, and C that gives it.
+        self.locate: Callable[[int, str], tuple[str, str]]
         self.declarations: dict[str, None] = {}
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = getattr(self._real, name)
         if name.startswith("graph_"):
             raise Unsupported("it runs through oneDNN's graph API, whose calls are not recorded")
+        if name.endswith("_blob"):
+            raise Unsupported("its descriptor is one that oneDNN's API cannot make")
         if name not in CHECKED or name.endswith("_query"):
             return function
         return lambda *arguments: self._call(name, function, arguments)
@@ -126,10 +128,11 @@ class RecordingApi(Api):
         if name == "memory_desc_create_with_tag":  # whose numbers differ between releases
             given[-1] = f"tag({c_string(self._real.fmt_tag2str(given[-1]).decode())})"
         elif name in ("memory_create", "memory_create_host_scalar"):
-            role = self.buffers.get(given[-1]) or self.scratch[given[-1]]
-            variable = f"{role.replace(' ', '_')}_{variable}"
-            wanted = f"scratch({c_string(role)}, {self._text(given[1])})"
-            given[-1] = role if given[-1] in self.buffers else wanted
+            role, given[-1] = self.locate(given[-1], self._text(given[1]))
+            variable = f"{role}_{variable}"
+        elif name == "memory_create_v2":
+            parts = (self.locate(address, self._text(given[1]))[1] for address in given[-1])
+            given[-1] = f"(void *[]){{{', '.join(parts)}}}"
         elif name == "primitive_create":
             self._statements.append(_Statement(f"show({self._text(given[1])});"))
         texts = [f"&{variable}"] * creates + [self._text(each) for each in given[creates:]]

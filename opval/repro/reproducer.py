@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from opval.files import replace_text
 from opval.ops.common.case import parse_case
-from opval.planning.settings import Settings
+from opval.planning.settings import PreferringYmm, Settings
 from opval.repro.request import Request
 from opval.results import EngineInfo, Fill, Result
 
@@ -39,6 +39,7 @@ def write_reproducer(
     if case.working_elements > MOST_ELEMENTS:
         return Reproducer(note=f"the case has more than {MOST_ELEMENTS:,} elements")
     settings = settings.under(replace(task.condition, isa=task.isa))
+    settings = PreferringYmm(**vars(settings)) if case.prefer_ymm else settings
     fill = Fill.EDGE if case.has_own_data else failure.fill or Fill(case.fill or settings.fills[0])
     is_chosen = bool(task.impl or settings.wanted or case.impl or case.skip_impl)
     trials = []
@@ -61,7 +62,7 @@ def run_c(source: Path, library: Path, timeout: float) -> subprocess.CompletedPr
     """Build it beside its source, and run it. Raises CalledProcessError if it does not build."""
     program = source.with_suffix("")
     # What the library itself needs is found when it runs, in Intel's wheels beside it.
-    flags = [library, "-lm", "-Wl,--allow-shlib-undefined", "-o", program]
+    flags = [str(library), "-lm", "-Wl,--allow-shlib-undefined", "-o", str(program)]
     subprocess.run(["cc", source, *flags], check=True, capture_output=True, text=True)
     # By this name the program finds it, whatever its file is called.
     (link := source.with_name("libdnnl.so.3")).unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from opval.batch.benchdnn.drivers import modelled
@@ -18,6 +18,7 @@ from opval.ops.common.passes import DirectedCase
 from opval.ops.common.products import ProductCase
 from opval.ops.common.text import show_f32, show_shape
 from opval.ops.reduction import NORMS, Reduction
+from opval.ops.rnn import Rnn
 
 _DIRECTIONS = {
     "fwd": "FWD_I",
@@ -65,10 +66,12 @@ def benchdnn_line(case: Case) -> Line | None:
             case = parse_case(" ".join(["reorder", *kept]))
         except BadInput:
             return None
-    if not (model := modelled(case.driver)) or case.driver == "rnn":
+    if not (model := modelled(case.driver)):
         return None
-    assert isinstance(case, FusedCase)
-    options = {**_own_options(case, model), **_attributes(case)}
+    if not isinstance(case, FusedCase):
+        return None
+    own = _rnn_options(case) if isinstance(case, Rnn) else _own_options(case, model)
+    options = {**own, **_attributes(case)}
     words = [f"--{k}={v}" for k, v in options.items() if v != model.defaults.get(k, v)]
     text = shlex.join([f"--{case.driver}", *words, _problem(case, model)])
     try:
@@ -150,6 +153,26 @@ def _own_options(case: Any, model: Driver) -> dict[str, str]:
     return {name: text for name, text in found.items() if name in known}
 
 
+def _rnn_options(case: Rnn) -> dict[str, str]:
+    src, state, _, dst = case.dtype
+    plain = str(src) + "f32" * (case.cell_dtype is not src)
+    name = "rnn" if case.cell == "vanilla" else case.cell
+    return {
+        "prop": _DIRECTIONS[case.dir],
+        "cfg": f"{state}{src}{state}{dst}" if case.is_quantized else plain,
+        "tag": ":".join(map(str, case.layout)),
+        "alg": "vanilla_" * (not name.startswith("lbr")) + name,
+        "activation": case.activation if case.cell == "vanilla" else "undef",
+        "direction": case.direction,
+        "with-peephole": case.texts["peephole"],
+        "with-projection": str(case.projection > 0).lower(),
+        "trivial-strides": str(not case.gap).lower(),
+        "flags": "O" * (case.is_backward and not case.accumulate),
+        "attr-fpmath": case.fpmath,
+        **dict(zip(("scaling", "scaling-proj"), case.wei_scales, strict=True)),
+    }
+
+
 def _has_strides(tensor: Tensor) -> bool:
     return "+" in tensor.tag.text or tensor.tag.text[0].isdigit()
 
@@ -168,6 +191,8 @@ def _tag(tensor: Tensor) -> str:
 
 def _attributes(case: FusedCase) -> dict[str, str]:
     return {
+        "cpu-isa-hints": "prefer_ymm" if case.prefer_ymm else "none",
+        "attr-deterministic": case.texts.get("deterministic", "false"),
         "attr-scales": "+".join(_quantity(case, each, "0.5") for each in case.scales),
         "attr-zero-points": "+".join(_quantity(case, each, "1") for each in case.zero_points),
         "attr-post-ops": "+".join(_post_op(case, at) for at in range(len(case.post_ops))),
@@ -214,12 +239,16 @@ def _post_op(case: FusedCase, position: int) -> str:
 def _problem(case: Any, model: Driver) -> str:
     if not isinstance(model.problem, Entries):
         return str(case.texts["shape"])
+    if isinstance(case, Rnn):
+        (steps, batch, channels), out = case.shape, case.output_channels
+        sizes = f"sic{case.state_channels or out}slc{channels}dhc{case.hidden_channels}dic{out}"
+        return f"l{case.layers}t{steps}mb{batch}{sizes}"
     (src, *_), dst = _main_tensors(case)
     single = {"mb": src.shape[0], "ic": src.shape[1], "oc": dst.shape[1]}
     single |= {name: case.texts[key] for name, key in _PARAMETERS.items() if key in case.texts}
     if not getattr(case, "is_grouped", True):
         del single["g"]
-    spatial = {"i*": src.shape[2:], "o*": dst.shape[2:]}
+    spatial: dict[str, Sequence[int]] = {"i*": src.shape[2:], "o*": dst.shape[2:]}
     if "k*" in (names := model.problem.names.replace("!", "").split()):
         window = case.window
         spatial |= {"k*": window.kernel, "s*": case.stride, "p*": [p for p, _ in window.padding]}

@@ -39,8 +39,6 @@ _ALGORITHMS = {"lrn_across_channels": "across", "lrn_within_channel": "within"}
 _PRODUCTS = "conv", "deconv", "ip", "matmul"
 # benchdnn has defaults of its own for these, and a log does not have them.
 _NOT_LOGGED = "eps", "alpha", "k"
-# The binding always guards the scratchpad, and no case depends on the order of a sum.
-_WITHOUT_BEARING = "attr-scratchpad", "attr-deterministic"
 
 
 class Logged(NamedTuple):
@@ -97,11 +95,9 @@ def _case(fields: list[str]) -> Case:
     _, _, _, propagation, descriptors, attribute_text, details, problem = fields
     if "*" in problem:
         raise not_modelled("a call whose log lacks its sizes or strides")
-    if driver == "matmul":  # older releases add the shape of dst
+    if driver in ("matmul", "binary"):  # a third is an older release's dst, or a condition
         problem = ":".join(problem.split(":")[:2])
     given = _pairs(details)
-    if given.get("alg") == "binary_select":
-        raise not_modelled("a binary select")
     sizes = read_problem(driver, problem.strip())
     call = _Call(driver, read_descriptors(descriptors), _pairs(attribute_text), given, sizes.frame)
     texts = {key: text for key, text in sizes.values.items() if key not in _NOT_LOGGED}
@@ -148,6 +144,8 @@ def _tensors(call: _Call) -> Values:
             if (own.type, own.layout) != (other.type, other.layout):
                 raise not_modelled("a gradient whose type or layout is not its tensor's")
     main = [*call.all("src", "data"), *call.all("wei"), call.one("dst", src.name)]
+    if call.driver == "binary" and len(main) == 4 and main.pop(2).layout != src.layout:
+        raise not_modelled("a condition in another layout than src0")
     found = {
         "dtype": ":".join(each.type for each in main),
         "layout": ":".join(each.layout for each in main),
@@ -217,12 +215,16 @@ def _with_attributes(call: _Call, texts: Values) -> Case:
     if given.get("attr-acc-mode") == "relaxed" and "relaxed" in plain.texts:
         texts["relaxed"] = str(bool(given.pop("attr-acc-mode")))
     if text := given.pop("attr-post-ops", ""):
-        texts["post_ops"] = attributes.post_ops_text(text, call.frame, str(plain.result_format))
+        dst_type, is_open = str(plain.result_format), "runtime" in plain.given
+        texts["post_ops"] = attributes.post_ops_text(text, call.frame, dst_type, is_open)
     for name, key in [("attr-scales", "scales"), ("attr-zero-points", "zero_points")]:
         if text := given.pop(name, ""):
             texts[key] = "+".join(_quantity(plain, item) for item in text.split("+"))
-    if others := [name for name in given if name not in _WITHOUT_BEARING]:
-        raise not_modelled(others[0])
+    if given.pop("attr-deterministic", "") and "deterministic" in plain.texts:
+        texts["deterministic"] = "true"
+    given.pop("attr-scratchpad", "")  # the binding always passes its own, to guard it
+    if given:
+        raise not_modelled(next(iter(given)))
     case: Case = made(texts)
     return case
 
