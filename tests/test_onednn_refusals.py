@@ -40,3 +40,10 @@ def test_what_it_calls_invalid_is_a_skip(libdnnl):
     cases = case_flags(*(f"{problem} dtype=u8:f32:f32" for problem in problems), odd_rows)
     run = opval_with_records("--engine=onednn", f"--library={libdnnl}", *cases)
     assert [record["status"] for record in run.cases] == ["skipped"] * 4
+
+
+def test_types_of_scales_that_a_release_has_dropped_are_no_failure(met_onednn):
+    scales = "dst:common:2:e8m0", "src:common:2:f8_e4m3", "wei:full:f8_e5m2:32x1"
+    cases = case_flags(*(f"matmul shape=4x64:64x4 dtype=f8_e4m3 scales={it}" for it in scales))
+    run = opval_with_records(*met_onednn, *cases)
+    assert {record["status"] for record in run.cases} <= {"passed", "skipped"}, run.out

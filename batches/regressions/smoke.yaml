@@ -68,6 +68,10 @@ cases:
   - conv shape=1x2x1x1:2x1x1x1 bias=bf16 dir=bwd_weights groups=2 isa=avx2 layout=any
   # onednn: conv-depthwise-sum-crash
   - conv shape=1x5x1x3:5x1x1x1 groups=5 isa=sse41 layout=axb:any:axb post_ops=sum
+  # onednn: conv-bf16-1x1-odd-channels
+  - conv shape=2x3x5x6:32x3x1x1 dtype=bf16 isa=avx512_core_bf16 layout=axb:any:axb skip_impl=brg*
+  # onednn: conv-bf16-gemm-post-op-layout
+  - conv shape=2x10x7x8:19x10x3x3 dtype=bf16 isa=avx512_core layout=any post_ops=mul:f32:full:axb
   # onednn: deconv-strided-post-op-over-read
   - deconv shape=1x1x1:2x1x5 isa=avx2 layout=axb:any:axb pad=2 post_ops=add:f32:per_oc:axb stride=2
   # onednn: conv-gemm-int8-axis-of-one
@@ -174,6 +178,8 @@ cases:
   - prelu shape=2x5x4x3:1x5x1x1 isa=avx2 layout=adbc:abx:adbc
   # onednn: prelu-blocks-of-four
   - prelu shape=3x3x1:3x3x1 isa=avx2 layout=aBx4b
+  # onednn: reduction-sum-stalls
+  - reduction shape=4194304:1 alg=norm_lp_sum fill=exact isa=avx2
   # onednn: reorder-to-s32-wraps
   - cast shape=1x4608 dtype=f32:s32 isa=avx2 rounding=rint saturate=true
   # onednn: reorder-16-bits-to-integers-wraps

@@ -2,7 +2,7 @@
 
 from opval.engines.onednn.api import CONSTANTS, Dims, Handle
 from opval.errors import Unsupported
-from opval.numerics.formats import F32, S64
+from opval.numerics.formats import E8M0, F8_E4M3, F8_E5M2, F32, S64
 from opval.ops.common.attributes import FusedCase, Operation, Quantity, Sum, mask_bits
 from opval.ops.common.dropout import Dropout, DropoutCase
 from opval.ops.common.products import ProductCase
@@ -60,6 +60,9 @@ def _add_quantity(
     mask = mask_bits(quantity.mask, rank, stage.channel_axes(quantity.role, rank))
     number = CONSTANTS[f"ARG_ATTR_{kind.upper()}"] | target
     detail = len(quantity.groups), Dims(*quantity.groups), build.type_of(format)
+    if build.version >= (3, 13) and (format is F8_E5M2 or (format in (E8M0, F8_E4M3) and not mask)):
+        # It calls these invalid, not unimplemented (primitive_attr.cpp).
+        raise Unsupported(f"from 3.13, oneDNN takes no such scale in {format}")
     if quantity.mask == "host":
         getattr(build.api, f"primitive_attr_set_{kind}_v2")(attributes, target, mask, *detail, 1)
         build.arguments[role] = number, build.host_scalar(format)

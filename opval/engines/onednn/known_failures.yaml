@@ -591,6 +591,35 @@ known_failures:
     fault: crash
     reason: "*SIGSEGV*"
 
+  - name: conv-bf16-1x1-odd-channels
+    why: With channels last, the 1x1 kernel takes the last of an odd number from the wrong pixel.
+    example: >-
+      conv shape=2x3x5x6:32x3x1x1 dtype=bf16 layout=axb:any:axb skip_impl=brg* isa=avx512_core_bf16
+    evidence: benchdnn fails on 3.13.4 with --impl=jit_bf16_1x1.
+    since: 3.0.0
+    driver: [conv, deconv]
+    when: src.channels_last and src.shape[1] // case.groups % 2 and case.dir != 'bwd_weights'
+    implementation: "*jit_bf16_1x1:avx512_core_bf16"
+    fault: mismatch
+    error: any
+    forms:
+      - where: {dir: bwd_data}
+        when: diff_dst.channels_last and diff_dst.shape[1] // case.groups % 2
+
+  - name: conv-bf16-gemm-post-op-layout
+    why: Left to choose the layout of dst, the GEMM kernel reads a whole operand as if it had it too.
+    example: >-
+      conv shape=2x10x7x8:19x10x3x3 dtype=bf16 layout=any post_ops=mul:f32:full:axb isa=avx512_core
+    evidence: oneDNN commit f232af1d2b fixes it.
+    since: 3.0.0
+    fixed: 3.11.1
+    driver: conv
+    where: {dtype: "bf16*"}
+    when: dst.tag == 'any' and any(p.size == dst.size and not p.row_major for p in operands)
+    implementation: "x64:gemm:jit"
+    fault: mismatch
+    error: any
+
   - name: deconv-strided-post-op-over-read
     why: Where a row of dst is shorter than the stride, a post-op reads past its operand's end.
     example: >-
@@ -1294,6 +1323,21 @@ known_failures:
     implementation: jit_uni
     fault: [unwritten, mismatch, out_of_bounds]
     error: any
+
+  # ---- reduction
+
+  - name: reduction-sum-stalls
+    why: Millions of terms are added one by one to an f32, until each is mostly rounded away.
+    example: reduction shape=4194304:1 alg=norm_lp_sum p=2 fill=exact isa=avx2
+    evidence: >-
+      The source: ref_reduction.cpp.
+    since: 3.0.0
+    driver: reduction
+    where: {alg: [sum, mean, "norm_lp*"]}
+    when: src.size // dst.size >= 1048576
+    implementation: "ref:any"
+    fault: mismatch
+    error: 0.75
 
   # ---- cast, reorder, concat
 
