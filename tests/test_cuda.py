@@ -1,12 +1,12 @@
 """The cuda engine's binding, on a stand-in that computes on the host. No card is involved."""
 
 import ctypes
+import re
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from support import cuda_card
-from support.command import opval
+from support.command import ROOT, opval
 from support.cuda_cases import CASES
 from support.cuda_stand_in import build_stand_in
 
@@ -132,19 +132,16 @@ def test_the_checks_for_a_card_hold(library):
     cuda_card.stray_writes_are_named(flag)
 
 
-def test_known_failures_are_in_the_manual_and_excuse_only_their_own_cudnn(engine):
-    entries = shipped_list("cuda").entries
-    assert [entry.name for entry in entries] == list(cuda_card.DEFECTS)
-    listed = replace(engine.info, components=(("cuDNN", "9.19.0"),))
-    forms = [form for entry in entries for form in entry.forms]
-    assert all(form.applies_to(listed) and not form.applies_to(engine.info) for form in forms)
+def test_known_failures_are_in_the_manual_and_spare_an_older_cudnn(engine):
+    entries, manual = shipped_list("cuda").entries, (ROOT / "docs/cuda.md").read_text()
+    assert [entry.name for entry in entries] == re.findall(r"^\| (\w+-[\w-]+) \|", manual, re.M)
+    assert not any(form.applies_to(engine.info) for entry in entries for form in entry.forms)
 
 
 def test_a_listed_defect_that_does_not_show_fails_the_check_for_a_card(library, monkeypatch):
-    monkeypatch.setattr(cuda_card, "DEFECTS", {"conv-f16-negative-infinity": f"{CONV} dtype=f16"})
-    assert cuda_card.listed_defects_show(f"--library={library}") == "none is listed for cuDNN 9.0.0"
-    monkeypatch.setattr(cuda_card, "MANUAL", "## Defects of cuDNN 9.0.0")
-    with pytest.raises(AssertionError, match="'status': 'passed'"):
+    monkeypatch.setattr(cuda_card, "DEFECTS", cuda_card.DEFECTS[:1])
+    monkeypatch.setenv("STAND_IN_FAULT", "cudnn9.19")
+    with pytest.raises(AssertionError, match="conv-f16-negative-infinity did not show"):
         cuda_card.listed_defects_show(f"--library={library}")
 
 

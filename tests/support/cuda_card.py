@@ -1,7 +1,6 @@
 """The checks that need a card. scripts/cuda-card runs them; each takes more flags for opval."""
 
 import os
-import re
 import sys
 import time
 from collections import Counter
@@ -10,12 +9,13 @@ from pathlib import Path
 from support.command import ROOT, case_flags, opval, opval_with_records, read_records
 from support.cuda_cases import CASES
 
+from opval.known.lists import shipped_list
+
 FAULTY = [f"--plugin={Path(__file__).with_name('cuda_faults.py')}", "--engine=faulty-cuda"]
 F32_PRODUCT = "matmul shape=128x256:256x128"
 SEEDS = range(5)
 STATUSES = "passed", "failed", "known", "skipped"
-MANUAL = (ROOT / "docs/cuda.md").read_text()
-DEFECTS = dict(re.findall(r"^\| ([a-z0-9-]+) \| .* \| `(.*)` \|$", MANUAL, re.MULTILINE))
+DEFECTS = shipped_list("cuda").entries
 # This tree, and the wheels if they are on the path.
 PATH = {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
 
@@ -54,14 +54,12 @@ def stray_writes_are_named(*flags):
 
 
 def listed_defects_show(*flags):
-    run = opval_with_records("--engine=cuda", *case_flags(*DEFECTS.values()), *flags, **PATH)
-    cudnn = re.search(r"cuDNN [0-9.]+", run.records[0]["product"])[0]
-    if f"Defects of {cudnn}" not in MANUAL:
-        return f"none is listed for {cudnn}"
-    for name, record in zip(DEFECTS, run.cases, strict=True):
-        assert name in [failure["known"] for failure in record.get("failures", [])], record
+    examples = case_flags(*(entry.example for entry in DEFECTS))
+    run = opval_with_records("--engine=cuda", *examples, *flags, **PATH)
     assert run.code == 0, run.out
-    return f"all {len(DEFECTS)}"
+    gone = run.records[-1]["no_longer_failing"]
+    assert not gone, f"{', '.join(gone)} did not show"
+    return f"{sum(record['status'] == 'known' for record in run.cases)} of {len(DEFECTS)}"
 
 
 def main(folder, *flags):

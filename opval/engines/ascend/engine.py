@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from opval.engines.ascend.api import Api, CallFailed, Missing
+from opval.engines.ascend.arithmetic import declared_arithmetic
 from opval.engines.ascend.device import VARIABLE, Device, device_index
 from opval.engines.ascend.launch import WORKSPACE, launch
 from opval.engines.ascend.plan import Plan, family
@@ -18,12 +19,10 @@ from opval.engines.common.protocol import (
     variables_set,
 )
 from opval.errors import EngineUnavailable, LibraryError, Unsupported
-from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
+from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.buffer import Buffer, byte_size
-from opval.numerics.formats import F16, F32
-from opval.ops.cast import Cast
+from opval.numerics.formats import F32
 from opval.ops.common.case import Case
-from opval.ops.pool import Pool
 from opval.registry import Table
 from opval.results import EngineInfo
 
@@ -84,18 +83,7 @@ class AscendEngine(LibraryEngine):
         self._owner.close()
 
     def arithmetic(self, case: Case) -> Arithmetic:
-        if isinstance(case, Pool) and case.dtype[0] is F16 and family(self._device.soc) == "A2":
-            # ops-nn, aclnn_avgpool2d.cpp: the reciprocal of the window's size is rounded to f16.
-            # Where padding is not counted, the sum is.
-            return Arithmetic(accuracy={"mean": Accuracy(relative=2.0**-F16.precision)})
-        if not isinstance(case, Cast):
-            return IEEE
-        source, target = case.dtype
-        if source.is_float and target.is_float and target.bits > 8:  # the overflow mode decides
-            return IEEE
-        # aclnnCast's manual promises nothing out of range, and excludes some such values by name.
-        # Its kernels (ops-math, math/cast/op_kernel) saturate for some pairs, and not for others.
-        return Arithmetic(casts_only_in_range=True)
+        return declared_arithmetic(case, family(self._device.soc))
 
     def documents(self, case: Case) -> bool:
         return self._plan(case).is_promised

@@ -78,7 +78,10 @@ DESCRIPTOR(Pooling, Window) DESCRIPTOR(Activation, int)
 extern "C" const char *cudnnGetErrorString(int status) {
   return status == BAD_PARAM ? "CUDNN_STATUS_BAD_PARAM" : "CUDNN_STATUS_NOT_SUPPORTED";
 }
-API cudnnGetProperty(int part, int *value) { return *value = part ? 0 : 9 - has_fault("cudnn8"), 0; }
+API cudnnGetProperty(int part, int *value) {
+  int parts[] = {9 - has_fault("cudnn8"), 19 * has_fault("cudnn9.19"), 0};
+  return *value = parts[part], 0;
+}
 API cudnnCreate(int **handle) { return create(handle); }
 API cudnnDestroy(int *handle) { return destroy(handle); }
 API cudnnSetTensorNdDescriptor(Tensor *t, int type, int rank, const int *size, const int *stride) {
@@ -270,3 +273,11 @@ API cudnnBatchNormalizationBackward(int *, int mode, Scalar alpha, Scalar beta, 
   put_all(vector, d_bias, plain, parameter_alpha, parameter_beta);
   return mode == 1 ? 0 : BAD_PARAM;
 }
+
+// The graph API has no stand-in.
+API cudnnBackendCreateDescriptor() { return DNN_NOT_SUPPORTED; }
+API cudnnBackendDestroyDescriptor() { return BAD_PARAM; }
+API cudnnBackendSetAttribute() { return BAD_PARAM; }
+API cudnnBackendGetAttribute() { return BAD_PARAM; }
+API cudnnBackendFinalize() { return BAD_PARAM; }
+API cudnnBackendExecute() { return BAD_PARAM; }
