@@ -6,10 +6,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from opval.known.lists import shipped_list
 from support.command import ROOT, case_flags, opval, opval_with_records, read_records
 from support.cuda_cases import CASES
-
-from opval.known.lists import shipped_list
 
 FAULTY = [f"--plugin={Path(__file__).with_name('cuda_faults.py')}", "--engine=faulty-cuda"]
 F32_PRODUCT = "matmul shape=128x256:256x128"

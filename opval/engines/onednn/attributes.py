@@ -1,13 +1,13 @@
 """Describing a case's post-ops, scales, zero points and math mode to oneDNN."""
 
 from opval.engines.onednn.api import CONSTANTS, Dims, Handle
+from opval.engines.onednn.builder import Builder
 from opval.errors import Unsupported
 from opval.numerics.formats import E8M0, F8_E4M3, F8_E5M2, F32, S64
 from opval.ops.common.attributes import FusedCase, Operation, Quantity, Sum, mask_bits
 from opval.ops.common.dropout import Dropout, DropoutCase
 from opval.ops.common.products import ProductCase
 from opval.ops.conv import Conv
-lazy from opval.engines.onednn.builder import Builder
 
 
 def describe_attributes(build: Builder) -> Handle:

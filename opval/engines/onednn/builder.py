@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from opval.engines.onednn.api import CONSTANTS, Handle
-from opval.engines.onednn.attributes import describe_attributes
 from opval.engines.onednn.device import Device, HostScalar, splits_bytes
 from opval.engines.onednn.step import Place
 from opval.errors import Unsupported
@@ -51,11 +50,13 @@ class Builder:
         device: Device,
         case: Case,
         describe: Callable[[Any, Builder], Handle],
+        describe_attributes: Callable[[Builder], Handle],
         owner: ExitStack,
     ) -> None:
         self.api, self.case, self.version = device.api, case, device.api.release
         self.is_gpu, self.type_of = device.is_gpu, device.type_of
         self._device, self._describe, self._owner = device, describe, owner
+        self._describe_attributes = describe_attributes
         # Each role's argument number, and its descriptor unless the library is to choose one.
         self.arguments: dict[str, tuple[int, Handle | None]] = {}
         self.forward: Builder | None = None
@@ -132,7 +133,9 @@ class Builder:
     def hint(self) -> Handle:
         """The forward pass's descriptor. If that has a workspace, it is run first to fill it."""
         assert isinstance(self.case, DirectedCase)
-        self.forward = Builder(self._device, self.case.forward, self._describe, self._owner)
+        self.forward = Builder(
+            self._device, self.case.forward, self._describe, self._describe_attributes, self._owner
+        )
         return self.forward.descriptor
 
     def forward_output(self, role: str) -> Handle | None:
@@ -152,7 +155,7 @@ class Builder:
     @cached_property
     def attributes(self) -> Handle:
         """Those that drivers share. A driver may add its own, once it has described its tensors."""
-        return describe_attributes(self)
+        return self._describe_attributes(self)
 
     def primitive_descriptor(self, kind: str, *arguments: Any, suffix: str = "") -> Handle:
         """Calls `dnnl_<kind>_primitive_desc_create(engine, *arguments, attributes)`."""

@@ -12,6 +12,7 @@ from opval.engines.common.protocol import (
 )
 from opval.engines.onednn.api import CONSTANTS, PREFER_YMM, Api, Handle
 from opval.engines.onednn.arithmetic import declared_arithmetic
+from opval.engines.onednn.attributes import describe_attributes
 from opval.engines.onednn.builder import Builder
 from opval.engines.onednn.device import Device
 from opval.engines.onednn.implementations import advance
@@ -80,7 +81,7 @@ class OneDnnEngine(LibraryEngine):
             owner.enter_context(thread_count(self._api, case.threads or self._threads))
         driver = drivers[case.driver]
         if isinstance(driver, Driver):
-            build = Builder(self.device, case, driver.describe, owner)
+            build = Builder(self.device, case, driver.describe, describe_attributes, owner)
             advance(self._api, build.descriptor, accepts)
             kernel = Primitive(self.device, self.memory, build, owner).kernel()
         else:
