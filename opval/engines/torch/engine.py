@@ -157,7 +157,9 @@ def _compute(case: Case, tensors: Mapping[str, Tensor]) -> Call:
     dst = drivers[case.driver].forward(case, call)
     if call.is_backward:
         roles = [f"diff_{role}" for role in call.leaves]
-        gradients = torch.autograd.grad(dst, list(call.leaves.values()), call["diff_dst"])
+        outputs = {"dst": dst} | {r: it for r, it in call.extras.items() if f"diff_{r}" in tensors}
+        incoming = [call[f"diff_{role}"] for role in outputs]
+        gradients = torch.autograd.grad([*outputs.values()], [*call.leaves.values()], incoming)
         call.store(dict(zip(roles, gradients, strict=True)))
     else:
         dst = finish(case, call, dst) if isinstance(case, FusedCase) else dst

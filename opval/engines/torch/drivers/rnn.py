@@ -1,5 +1,3 @@
-from typing import Any
-
 from opval.engines.torch.call import Call
 from opval.engines.torch.library import Tensor, torch
 from opval.errors import Unsupported
@@ -25,24 +23,7 @@ def forward(case: Rnn, call: Call) -> Tensor:
     dst = torch.cat(next(outputs), -1)
     for role, parts in zip(("dst_iter", "dst_iter_c"), outputs, strict=False):
         call.extras[role] = torch.cat([p.unflatten(0, (case.layers, -1)) for p in parts], 1)
-    dst = dst.unflatten(-1, (2, -1)).sum(-2) if case.direction == "sum" else dst
-    for role, state in call.extras.items():
-        if f"diff_{role}" in call.given:
-            dst = _Seeding.apply(dst, state, call[f"diff_{role}"])
-    return dst
-
-
-class _Seeding(torch.autograd.Function):
-    """Has a backward pass that starts at dst start at a final state too, with its own gradient."""
-
-    @staticmethod
-    def forward(context: Any, dst: Tensor, state: Tensor, gradient: Tensor) -> Tensor:
-        context.gradient = gradient
-        return dst.view_as(dst)
-
-    @staticmethod
-    def backward(context: Any, incoming: Tensor) -> tuple[Tensor, Tensor, None]:
-        return incoming, context.gradient, None
+    return dst.unflatten(-1, (2, -1)).sum(-2) if case.direction == "sum" else dst
 
 
 def _run(case: Rnn, call: Call, operator: str, ways: list[int]) -> list[Tensor]:
