@@ -183,6 +183,20 @@ def test_a_case_can_hold_pytorch_and_its_onednn_to_an_instruction_set():
     assert unknown["status"] == "skipped"
 
 
+@needs_torch
+def test_the_summary_counts_widened_cases_apart():
+    matmul = "matmul shape=3x5:5x7 dtype=bf16"
+    run = opval("--engine=torch", "--jobs=0", *case_flags(matmul, f"{matmul} post_ops=tanh"))
+    assert "1 ran in their own types; 1 were widened" in run.out
+
+
+def test_attention_runs_on_the_back_end_that_is_asked_for(engine):
+    for back_end in ("math", "flash"):
+        result = check(f"sdpa shape=1x2x9x8:1x2x33x8:1x2x33x8 impl=*{back_end}*", engine)
+        assert result.status is Status.PASSED
+        assert back_end in result.implementation.split(", ")
+
+
 def test_without_pytorch_it_says_what_to_install(tmp_path):
     (tmp_path / "torch.py").write_text("raise ImportError('gone')")
     run = opval("--engine=torch", PYTHONPATH=f"{tmp_path}:{ROOT}")

@@ -89,6 +89,12 @@ class ConsoleReport(Report):
         self._screen.hide_progress()
         self._line()
         self._line(f"cases: {totals(outcome)}")
+        if widened := outcome.widened:
+            own = outcome.counts[Status.PASSED] - widened
+            self._line(
+                f"of those that passed, {own} ran in their own types; {widened} were widened, "
+                "and say nothing of the kernels for theirs"
+            )
         reasons = sum((group.skip_reasons for group in outcome.groups), Counter[str]())
         self._list("skip reasons", [f"{n:6} {why}" for why, n in reasons.most_common()])
         self._list("known failures", _known(outcome))

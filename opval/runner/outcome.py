@@ -28,6 +28,7 @@ class Outcome:
     has_checked_library: bool = False
     # Of the cases from a log that ran: how many, by the logged implementation and this run's.
     logged: Counter[tuple[str, str]] = field(default_factory=Counter)
+    widened: int = 0  # how many passed cases the engine ran in a wider type than theirs
     float_modes: list[str] = field(default_factory=list)  # that the library has chosen
 
     @property
@@ -67,6 +68,8 @@ class Outcome:
 
     def count(self, group: Group, result: Result) -> None:
         group.counts[result.status] += 1
+        if result.status is Status.PASSED and result.implementation.startswith("widened to "):
+            self.widened += 1
         if result.task.logged and not result.skip_reason:
             self.logged[result.task.logged, result.implementation] += 1
         self.has_checked_library = self.has_checked_library or result.has_checked_library

@@ -12,7 +12,8 @@ from opval.engines.common.protocol import Engine, EngineOptions, Kernel
 from opval.engines.cpu.convert import convert
 from opval.errors import Unsupported
 from opval.numerics.buffer import Buffer
-from opval.numerics.formats import Array
+from opval.numerics.formats import F32, Array
+from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Access, Case
 from opval.registry import Table
 from opval.results import EngineInfo
@@ -24,10 +25,13 @@ class Driver(Protocol):
 
 
 _DRIVERS: Table[Driver] = Table("cpu driver", "opval.engines.cpu.drivers")
+_TAKE_OUT = ("binary", "concat", "matmul", "reduction")
 
 
 class CpuEngine(Engine):
-    def __init__(self, options: EngineOptions) -> None:
+    def __init__(self, options: EngineOptions, offers_out: bool = False) -> None:
+        """With `offers_out`, a driver may get dst as `out`, for NumPy to write it in place."""
+        self._offers_out = offers_out
         options.refuse_library_and_device("cpu")
         self.info = EngineInfo("cpu", "NumPy", np.__version__, str(Path(np.__file__).parent))
         self._threads = options.threads
@@ -45,8 +49,12 @@ class CpuEngine(Engine):
             if case.is_empty:
                 return
             read = [role for role, tensor in case.tensors.items() if Access.READ in tensor.access]
-            outputs = self.compute(case, {role: buffers[role].read() for role in read})
-            for role, values in outputs.items():
+            inputs = {role: buffers[role].read() for role in read}
+            if self._offers_out and case.driver in _TAKE_OUT and _is_one_f32_step(case):
+                inputs["out"] = buffers["dst"].array
+            for role, values in self.compute(case, inputs).items():
+                if values is inputs.get("out"):
+                    continue
                 format = buffers[role].format
                 stored = convert(values, format)
                 if case.overflow and np.isinf(stored).any():
@@ -62,4 +70,13 @@ class CpuEngine(Engine):
         return _DRIVERS[case.driver].compute(case, inputs)
 
 
-open_engine = CpuEngine
+def _is_one_f32_step(case: Case) -> bool:
+    if not isinstance(case, FusedCase) or case.post_ops or case.quantities or case.overflow:
+        return False
+    dst = case.tensors.get("dst")
+    is_plain = dst is not None and dst.access is Access.WRITE and not dst.layout.blocks
+    return is_plain and all(tensor.format is F32 for tensor in case.tensors.values())
+
+
+def open_engine(options: EngineOptions) -> Engine:
+    return CpuEngine(options, offers_out=True)

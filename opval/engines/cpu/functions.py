@@ -38,19 +38,19 @@ FUNCTIONS: dict[str, Callable[[Array, float, float], Array]] = {
     "tanh": lambda x, a, b: np.tanh(x),
 }
 
-OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
-    "add": lambda x, y: x + y,
-    "sub": lambda x, y: x - y,
-    "mul": lambda x, y: x * y,
-    "div": lambda x, y: x / y,
+OPERATORS: dict[str, Callable[..., Array]] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
     "max": np.maximum,
     "min": np.minimum,
-    "eq": lambda x, y: x == y,
-    "ge": lambda x, y: x >= y,
-    "gt": lambda x, y: x > y,
-    "le": lambda x, y: x <= y,
-    "lt": lambda x, y: x < y,
-    "ne": lambda x, y: x != y,
+    "eq": np.equal,
+    "ge": np.greater_equal,
+    "gt": np.greater,
+    "le": np.less_equal,
+    "lt": np.less,
+    "ne": np.not_equal,
     "prelu": lambda x, slopes: np.where(x > 0, x, x * slopes),
 }
 

@@ -15,4 +15,4 @@ def compute(case: Binary, inputs: Mapping[str, Array]) -> dict[str, Array]:
     right = scaled(case, inputs, inputs["src1"].astype(work, copy=False), "src1")
     if case.alg == "select":
         return finish(case, inputs, np.where(inputs["cond"], left, right))
-    return finish(case, inputs, OPERATORS[case.alg](left, right))
+    return finish(case, inputs, OPERATORS[case.alg](left, right, out=inputs.get("out")))

@@ -9,9 +9,8 @@ from opval.ops.matmul import DYNAMIC_SCALES, Matmul
 
 
 def compute(case: Matmul, inputs: Mapping[str, Array]) -> dict[str, Array]:
-    results = finish_product(
-        case, inputs, factor(case, inputs, "src") @ factor(case, inputs, "wei")
-    )
+    src, wei = factor(case, inputs, "src"), factor(case, inputs, "wei")
+    results = finish_product(case, inputs, np.matmul(src, wei, out=inputs.get("out")))
     if not case.dynamic_scale:
         return results
     (format, size), top = DYNAMIC_SCALES[case.dynamic_scale], np.float32(case.dtype[2].max)

@@ -25,7 +25,8 @@ def compute(case: Reduction, inputs: Mapping[str, Array]) -> dict[str, Array]:
     else:
         src = f32(src)
     if case.alg in _PLAIN:
-        return finish(case, inputs, _PLAIN[case.alg](src, case.axes, keepdims=True))
+        result = _PLAIN[case.alg](src, case.axes, keepdims=True, out=inputs.get("out"))
+        return finish(case, inputs, result)
     total = np.sum(np.abs(src) ** case.p, case.axes, keepdims=True)
     total = np.maximum(total, case.eps) if case.alg.endswith("max") else total + case.eps
     return finish(case, inputs, total if "power_p" in case.alg else total ** (1 / case.p))
