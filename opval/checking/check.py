@@ -1,10 +1,10 @@
 """Checking one task on one engine."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 from operator import or_
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 from opval.checking.arena import Arena, Placement, keep_freed_memory
 from opval.checking.calls import Calls, Watch, unwatched
 from opval.checking.stage import Stage, holds
+from opval.checking.twins import Answers, Twins, digest
 from opval.engines.common.implementations import picked, preparations, prepare_named
 from opval.engines.common.protocol import Engine, Kernel
 from opval.errors import BadInput, LibraryError, Unsupported
@@ -27,8 +28,7 @@ from opval.ops.common.case import Case, parse_case
 from opval.ops.common.implementations import ImplFilter
 from opval.planning.settings import Settings
 from opval.reference.common import overflow
-from opval.reference.common.cache import LruCache, trial_key
-from opval.reference.common.trial import Expectation, Inputs, Reference, Trial, draw_inputs
+from opval.reference.common.trial import Inputs, Reference, Trial
 from opval.registry import op_tests, references
 from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Task
 lazy from opval.checking.assumptions import Assumed, assumptions
@@ -43,8 +43,6 @@ PLACEMENTS = {
 # A byte each: as floats NaN, huge and ordinary. The edge fill expects NaN, so it cannot use that.
 POISONS = {Fill.EXACT: 0xFF, Fill.RANDOM: 0x7B, Fill.EDGE: 0x3D}
 
-type _Answers = tuple[Inputs, Callable[[], Iterator[Expectation]]]
-_SHARED_BYTES = 32 * 2**20
 # NumPy copies a broadcast operand to fill its buffer, which halves the speed on longer rows.
 _UFUNC_BUFFER = 512
 
@@ -70,7 +68,7 @@ class Checker:
         self.dump = dump  # a staging folder for the tensors of failures
         self.wanted, self.fills = wanted, fills
         self.arena = Arena()
-        self.answers: LruCache[_Answers] = LruCache(_SHARED_BYTES)
+        self.twins = Twins()
         keep_freed_memory()
 
     @classmethod
@@ -85,14 +83,18 @@ class Checker:
             settings.fills,
         )
 
-    def check(self, task: Task, fills: Collection[Fill] = tuple(Fill)) -> Result:
+    def check(
+        self, task: Task, fills: Collection[Fill] = tuple(Fill), has_twins: bool = False
+    ) -> Result:
         library_mode.notice()
         result, started = Result(task), time.perf_counter()
         with np.errstate(all="ignore"):
             np.setbufsize(_UFUNC_BUFFER)  # until errstate ends
             try:
                 if task.driver:
-                    self._check_case(parse_case(task.text), fills, result)
+                    case = parse_case(task.text)
+                    self.twins.begin(case, has_twins and not task.assumption)
+                    self._check_case(case, fills, result)
                 else:
                     self._check_behaviour(task.text, result)
             except Unsupported as error:
@@ -165,10 +167,8 @@ class Checker:
         if result.task.assumption:
             assumption = assumptions(trial.case)[result.task.assumption]
             reference, trials = Assumed(reference, assumption), [*assumption.trials(trial)]
-        # Only a driver's own reference gives what other cases can use.
-        is_shared = not (trial.case.has_files or trial.case.is_empty or result.task.assumption)
         for each in trials:
-            attempt = _Attempt(self, kernel, stage, each, reference, is_shared)
+            attempt = _Attempt(self, kernel, stage, each, reference)
             if failures := attempt.verdict(result):
                 result.failures += failures
                 attempt.dump(result.task.text, failures[0])
@@ -191,6 +191,11 @@ def _as_failure(error: Exception, fill: Fill | None) -> Failure:
     return Failure(Fault.ERROR, f"{type(error).__name__}: {error}", fill, details)
 
 
+def _note_bound(result: Result, used: float | None) -> None:
+    if used is not None:
+        result.bound_used = max(used, result.bound_used or 0)
+
+
 @dataclass
 class _Attempt:
     """One fill of a prepared case."""
@@ -200,7 +205,6 @@ class _Attempt:
     stage: Stage
     trial: Trial[Any]
     reference: Reference
-    is_shared: bool
     snapshot: Snapshot | None = None
 
     def dump(self, text: str, failure: Failure) -> None:
@@ -211,30 +215,51 @@ class _Attempt:
             failure.details += (f"--dump could not save it: {error}",)
 
     def verdict(self, result: Result) -> list[Failure]:
-        tallies, failures = self._judge()
-        for role, tally in () if failures else tallies.items():
-            if tally.bound_used is not None:
-                result.bound_used = max(tally.bound_used, result.bound_used or 0)
-            if biases := tally.bias.biases():
-                return self._confirm_bias(role, biases)
-        return failures
+        answers = self.checker.twins.answers(self.reference, self.trial)
+        inputs, outputs, failures = self._compute(answers)
+        bits = digest(outputs) if answers.is_shared else b""
+        if bits not in answers.passed or failures:
+            tallies, failures = self._judge(answers, inputs, outputs, failures)
+            if failures:
+                return failures
+            shares = (tally.bound_used for tally in tallies.values())
+            used = max((share for share in shares if share is not None), default=None)
+            _note_bound(result, used)
+            for role, tally in tallies.items():
+                if biases := tally.bias.biases():
+                    failures = self._ask_probe(inputs)
+                    del inputs, outputs
+                    return failures or self._confirm_bias(role, biases)
+            answers.passed[bits] = used
+        _note_bound(result, answers.passed[bits])
+        return self._ask_probe(inputs)
 
-    def _judge(self) -> tuple[dict[str, Tally], list[Failure]]:
-        trial, case, reference = self.trial, self.trial.case, self.reference
+    def _compute(self, answers: Answers) -> tuple[Inputs, Mapping[str, Array], list[Failure]]:
+        """The inputs, the kernel's outputs, and what it did to memory that is not its own."""
+        trial, reference = self.trial, self.reference
         self.stage.inputs = {}  # a large case has no room for two fills' data
-        inputs, expectations = self._answers(reference)
+        inputs = answers.inputs()
         outputs, finding = self._run(inputs, POISONS[trial.fill])
         if self.checker.dump:  # a later run reuses the outputs' memory
             copies = {role: values.copy() for role, values in outputs.items()}
             self.snapshot = Snapshot(trial, reference, inputs, copies)
-        failures = [Failure(*finding, trial.fill)] if finding else []
+        return inputs, outputs, [Failure(*finding, trial.fill)] if finding else []
+
+    def _judge(
+        self,
+        answers: Answers,
+        inputs: Inputs,
+        outputs: Mapping[str, Array],
+        failures: list[Failure],
+    ) -> tuple[dict[str, Tally], list[Failure]]:
+        trial, case = self.trial, self.trial.case
         if case.is_empty:
             return {}, failures
         # Values are judged after a memory fault too, so that a known one hides no wrong result.
         tallies = {
             role: Tally(got, case.tensors[role].format, trial.fill) for role, got in outputs.items()
         }
-        for role, index, expected in expectations():
+        for role, index, expected in answers.expectations(inputs):
             if role in tallies:
                 tallies[role].add(index, expected)
         for role, tally in tallies.items():
@@ -244,20 +269,7 @@ class _Attempt:
             failure = self._explain(wrong[0], tallies[wrong[0]], inputs)
             failure.error = reduce(or_, (tallies[role].error for role in wrong))
             return tallies, [*(f for f in failures if f.fault.touches_memory), failure]
-        return tallies, failures or self._ask_probe(inputs)
-
-    def _answers(self, reference: Reference) -> _Answers:
-        """A small case's are kept, for those that differ from it only in layout or threads."""
-        trial, case = self.trial, self.trial.case
-        size = 32 * case.working_elements
-        is_kept = size <= _SHARED_BYTES // 8 and self.is_shared
-
-        def work_out() -> _Answers:
-            inputs = draw_inputs(reference, trial)
-            blocks = partial(reference.expect, trial, inputs)
-            return inputs, list(blocks()).__iter__ if is_kept else blocks
-
-        return self.checker.answers.get(trial_key(trial), size, work_out) if is_kept else work_out()
+        return tallies, failures
 
     def _ask_probe(self, inputs: Inputs) -> list[Failure]:
         kernel, case, fill = self.kernel, self.trial.case, self.trial.fill
@@ -308,7 +320,9 @@ class _Attempt:
 
     def _confirm_bias(self, role: str, biases: Mapping[str, float]) -> list[Failure]:
         """Even perfect rounding is biased on some data, so fresh data must show the same bias."""
-        again, failures = replace(self, trial=replace(self.trial, repeat=1))._judge()
+        fresh = replace(self, trial=replace(self.trial, repeat=1))
+        answers = Answers(self.reference, fresh.trial, is_shared=False)
+        again, failures = fresh._judge(answers, *fresh._compute(answers))
         for way, share in () if failures else again[role].bias.biases().items():
             if way in biases:
                 reason = f"{role} is biased {way}, by {share:.0%} of its error bound on average"

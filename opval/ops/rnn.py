@@ -50,6 +50,7 @@ class Rnn(DirectedCase):
     """`shape` is steps x batch x channels. The two directions meet only after the last layer."""
 
     driver: ClassVar[str] = "rnn"
+    training_rounds_more: ClassVar[bool] = True
 
     shape: Shape = param(SHAPE)
     cell: str = param(one_of("cell", GATES), "vanilla")

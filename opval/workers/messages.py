@@ -28,6 +28,7 @@ class Job(NamedTuple):
     position: int
     task: Task
     fills: tuple[Fill, ...] = tuple(Fill)
+    twins: str = ""  # what it has in common with its twins, if the run has any
 
 
 # Jobs and results travel as plain tuples, which are pickled ten times as fast.
@@ -36,12 +37,20 @@ _RESULT_FIELDS = attrgetter(*[field.name for field in fields(Result)][1:])
 
 def pack_job(job: Job) -> tuple[Any, ...]:
     task = job.task
-    return task.text, task.driver, task.program, task.impl, task.assumption, job.fills
+    return (
+        task.text,
+        task.driver,
+        task.program,
+        task.impl,
+        task.assumption,
+        job.fills,
+        bool(job.twins),
+    )
 
 
-def unpack_job(packed: tuple[Any, ...]) -> tuple[Task, tuple[Fill, ...]]:
-    text, driver, program, impl, assumption, fills = packed
-    return Task(text, driver, program=program, impl=impl, assumption=assumption), fills
+def unpack_job(packed: tuple[Any, ...]) -> tuple[Task, tuple[Fill, ...], bool]:
+    text, driver, program, impl, assumption, fills, has_twins = packed
+    return Task(text, driver, program=program, impl=impl, assumption=assumption), fills, has_twins
 
 
 def pack_result(result: Result, modules: list[str]) -> tuple[Any, ...]:

@@ -14,6 +14,7 @@ from opval.results import Condition, EngineInfo, Result, Task
 from opval.workers.confirm import Confirmer, Triage, run_after
 from opval.workers.launcher import Launcher
 from opval.workers.messages import Job, ends_worker
+from opval.workers.neighbours import by_shared_work
 from opval.workers.worker import POLL_SECONDS, Worker, readable
 
 _RELEASE_SECONDS = 10
@@ -21,6 +22,7 @@ _IDLE_LAUNCHERS = 3  # for instruction sets and thread counts that may come agai
 # Neighbours share work, so they go out in groups, up to this count and need for memory together.
 _GROUP_TASKS = 64
 _GROUP_BYTES = 2**29
+_TWIN_GROUPS = 3  # twins stay together up to the count of so many groups
 _SMALL_BYTES = 4 * 2**20
 # A worker with more tasks than this needs no attention during a nap, in which results pile up.
 _FEW_TASKS = 24
@@ -106,7 +108,7 @@ class Pool:
         for number in range(len(self._workers), max(count, len(devices))):
             self._workers.append(self._launcher(devices[number % len(devices)]).launch())
         room = max(0, self._memory - len(self._workers) * WORKER_BYTES)
-        for job in jobs:
+        for job in by_shared_work(jobs):
             result = skipped(job.task, room)
             if job.task.after and not result:
                 result = run_after(job, partial(self._run_fresh, devices[0]))
@@ -135,8 +137,10 @@ class Pool:
             most = min(_GROUP_TASKS, len(waiting) // (2 * len(workers)) + 1)
             group: list[Job] = []
             size = 0
-            while waiting and len(group) < most and size < _GROUP_BYTES:
-                if waiting[0].task.memory > free:
+            while waiting and waiting[0].task.memory <= free:
+                is_twin = bool(group) and waiting[0].twins == group[-1].twins != ""
+                is_full = len(group) >= most or size >= _GROUP_BYTES
+                if len(group) >= _TWIN_GROUPS * most if is_twin else is_full:
                     break
                 group.append(waiting.popleft())
                 size += group[-1].task.memory

@@ -93,11 +93,11 @@ class _Server:
         return True
 
     def _check(self, job: tuple[Any, ...]) -> bool:
-        task, fills = unpack_job(job)
+        task, fills, has_twins = unpack_job(job)
         if task.program:
             result = run_program(task, self._settings, self._checker.engine.info)
         else:
-            result = self._checker.check(task, fills)
+            result = self._checker.check(task, fills, has_twins)
             _flush_c_streams(None)
             output = take_output(sys.stdout.fileno())
             result.library_output = output if result.failures else ""

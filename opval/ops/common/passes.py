@@ -31,6 +31,7 @@ class DirectedCase(FusedCase):
     """`operands` are the forward pass's. A gradient `diff_<role>` is like its tensor."""
 
     computes: ClassVar[bool] = True  # False if it only moves data, of whatever type
+    training_rounds_more: ClassVar[bool] = False  # if `fwd_train` has other bounds than `fwd`
 
     dir: Direction = directions(Direction.BWD_DATA)
 

@@ -12,15 +12,8 @@ from opval.reference.common.trial import Source, Trial
 # A tiny value costs far more memory than its elements.
 _MOST_ENTRIES = 1024
 
-# These change how an engine goes about a case, and nothing of its inputs or its right answers.
-EXECUTION_KEYS = frozenset(
-    ["layout", "stat_layout", "gap", "runtime", "threads", "isa", "prefer_ymm", "impl", "skip_impl"]
-)
-# Nor do these change the factors of a sum of products.
-NON_FACTOR_KEYS = EXECUTION_KEYS | {"bias", "bias_mask", "post_ops"}
 
-
-def trial_key(trial: Trial[Any], ignored: frozenset[str] = EXECUTION_KEYS) -> Hashable:
+def trial_key(trial: Trial[Any], ignored: frozenset[str]) -> Hashable:
     """Equal for trials that differ only in the `ignored` parameters."""
     texts = tuple([text for key, text in trial.case.texts.items() if key not in ignored])
     return trial.case.driver, texts, trial.fill, trial.seed, trial.repeat, trial.arithmetic.key

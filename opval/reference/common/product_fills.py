@@ -14,7 +14,8 @@ from opval.numerics.layout import Shape
 from opval.numerics.rounding import fit, shortened
 from opval.numerics.threads import for_each
 from opval.ops.common.products import ProductCase
-from opval.reference.common.cache import NON_FACTOR_KEYS, LruCache, trial_key
+from opval.ops.common.twins import NON_FACTOR_KEYS
+from opval.reference.common.cache import LruCache, trial_key
 from opval.reference.common.fills import (
     MOST_SPECIALS,
     draw_attributes,

@@ -16,8 +16,9 @@ from opval.numerics.sums import add_up
 from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
 from opval.ops.common.products import ProductCase
+from opval.ops.common.twins import NON_FACTOR_KEYS
 from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
-from opval.reference.common.cache import NON_FACTOR_KEYS, LruCache, trial_key
+from opval.reference.common.cache import LruCache, trial_key
 from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole
 from opval.reference.common.quantities import Dequantised
 from opval.reference.common.trial import Expectation, Inputs, Trial
