@@ -16,7 +16,7 @@ lazy from opval.errors import BadInput, DeviceLost, EngineUnavailable, LibraryEr
 lazy from opval.explore.spaces import register_space
 lazy from opval.judge.interval import Interval
 lazy from opval.judge.verify import verify
-lazy from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
+lazy from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic, Quantisation
 lazy from opval.numerics.blocks import blocks
 lazy from opval.numerics.buffer import Buffer
 lazy from opval.numerics.draw import Draw, extremes, tiny_values
@@ -81,6 +81,7 @@ __all__ = [
     "LibraryError",
     "NoneAccepted",
     "Operation",
+    "Quantisation",
     "Quantity",
     "Reference",
     "Shape",

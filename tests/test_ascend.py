@@ -17,7 +17,7 @@ from opval.engines.ascend.api import OPERATORS
 from opval.engines.ascend.engine import drivers
 from opval.engines.common.protocol import EngineOptions
 from opval.errors import EngineUnavailable
-from opval.ops.common.functions import OPERATORS as BINARY_OPERATORS
+from opval.numerics.function_names import OPERATORS as BINARY_OPERATORS
 from opval.registry import op_tests
 from opval.results import Fault, Status, Task
 

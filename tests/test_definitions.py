@@ -15,9 +15,9 @@ from opval.engines.common.protocol import EngineOptions
 from opval.engines.cpu import CpuEngine
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import IEEE
+from opval.numerics.function_names import FROM_DST, FUNCTIONS, OPERATORS
 from opval.numerics.rounding import round_to
 from opval.ops.common.case import Access, parse_case
-from opval.ops.common.functions import FROM_DST, FUNCTIONS, OPERATORS
 from opval.ops.qmatmul import GGML
 from opval.reference.common.trial import Trial, draw_inputs
 from opval.registry import drivers, references

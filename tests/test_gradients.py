@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from opval.numerics.arithmetic import IEEE
+from opval.numerics.function_names import FUNCTIONS
 from opval.ops.common.case import Access, parse_case
-from opval.ops.common.functions import FUNCTIONS
 from opval.reference.common.trial import Trial
 from opval.registry import references
 from opval.results import Fill

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.arithmetic import Accuracy
+from opval.numerics.arithmetic import NAN_NAMES, Accuracy
 from opval.numerics.formats import BF16, F16, F32, TF32, Array, Format
 from opval.numerics.rounding import round_to, round_to_multiple, spacing
 from opval.ops.common.case import Access, Case
@@ -133,7 +133,7 @@ def _flushing(case: Case) -> Iterator[Assumption]:
 def _at_extremes(case: Case) -> Iterator[Assumption]:
     yield from (_may_flush([format]) for format in _floats(case))
     yield _may_flush({*_floats(case), F32})
-    for name in (*_functions(case), case.driver):
+    for name in filter(NAN_NAMES.__contains__, (*_functions(case), case.driver)):
         yield Assumption(f"{name} loses NaN", {"drops_nan": frozenset([name])})
     yield from (Assumption(says, {switch: True}) for switch, says in _EXTREME_SWITCHES.items())
 

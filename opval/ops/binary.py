@@ -5,6 +5,7 @@ from typing import ClassVar
 lazy from random import Random
 
 from opval.numerics.formats import S8, Format
+from opval.numerics.function_names import OPERATORS
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import main_tensors
 from opval.ops.common.benchdnn import (
@@ -18,7 +19,6 @@ from opval.ops.common.benchdnn import (
     values,
 )
 from opval.ops.common.case import Tensor, broadcast, param
-from opval.ops.common.functions import OPERATORS
 from opval.ops.common.passes import InPlaceCase
 from opval.ops.common.text import FORMAT, TAG, one_of, per_tensor, shapes
 lazy from opval.ops.common.space import (

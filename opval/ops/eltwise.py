@@ -5,11 +5,12 @@ from typing import ClassVar
 lazy from random import Random
 
 from opval.errors import BadInput
+from opval.numerics.function_names import FROM_DST
 from opval.numerics.layout import Shape
 from opval.ops.common.benchdnn import Driver, Row, Values, invalid_if, options, problems, values
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.dropout import DROPOUT_OPTION, DropoutCase, with_dropout
-from opval.ops.common.functions import FROM_DST, Function, parse_function
+from opval.ops.common.functions import Function, parse_function
 from opval.ops.common.passes import DirectedCase, InPlaceCase
 from opval.ops.common.sources import OneSourceCase, from_benchdnn
 from opval.ops.common.text import FLAG, SHAPE, Codec

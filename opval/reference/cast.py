@@ -131,7 +131,7 @@ def _expected(trial: Trial[Cast], values: Array) -> Exact:
         if case.mode == "rint":  # with no mantissa, neither side of a tie is the even one
             is_tie = np.abs(rough) == 1.5 * spacing(rough, target)
             others.append(np.where(is_tie, convert(values, mode="trunc"), right))
-    for format in arithmetic.flushes & {source, target}:
+    for format in filter(arithmetic.flushes.__contains__, {source, target}):
         is_tiny = np.abs(rough) < format.min_normal
         others += [convert(np.where(is_tiny, zero, rough), F64) for zero in (0.0, -0.0)]
     if source.is_float and (accuracy := arithmetic.accuracy.get("cast")):

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.formats import Array
-from opval.numerics.rounding import UNIT
+from opval.numerics.rounding import UNIT, round_to
 from opval.numerics.threads import in_order
 from opval.ops.glu import Glu
 from opval.reference.common.ball import Ball
@@ -35,7 +36,11 @@ def draw(trial: Trial[Glu]) -> dict[str, Array]:
 
 def _times(trial: Trial[Glu], factor: Interval, activation: Interval) -> Interval:
     """As gate * (factor * sigmoid(gate)) too, which rounds elsewhere."""
-    product = operate("mul", activation.maybe_rounded(), factor, trial.arithmetic)
+    activation = activation.maybe_rounded()
+    if format := trial.arithmetic.type_of("activated"):
+        ends = [*activation.ends, *(round_to(end, format) for end in activation.ends)]
+        activation = replace(Interval.hull(ends), nan_allowed=activation.nan_allowed)
+    product = operate("mul", activation, factor, trial.arithmetic)
     return product.widened(UNIT * product.magnitude)
 
 

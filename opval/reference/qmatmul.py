@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import Draw, tiny_values
 from opval.numerics.formats import F16, F32, Array
@@ -9,6 +10,7 @@ from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT, round_to
 from opval.numerics.threads import in_order
 from opval.ops.qmatmul import GGML, QuantisedMatmul
+from opval.reference.common.activations import offset_error, quantised, with_exact_scales
 from opval.reference.common.ball import Ball
 from opval.reference.common.dots import rounding_noise, sum_error
 from opval.reference.common.epilogue import Epilogue
@@ -56,11 +58,12 @@ def _draw_gptq(trial: Trial[QuantisedMatmul]) -> dict[str, Array]:
 
 
 def draw(trial: Trial[QuantisedMatmul]) -> dict[str, Array]:
-    source = trial.draw("src")
+    source, way = trial.draw("src"), trial.arithmetic.activations
     if trial.fill is Fill.EXACT:
         src = source.small()
     else:
-        is_wide = all(format.is_wide for format in trial.case.dtype)
+        formats = [*trial.case.dtype, *([way.scale, way.sums or F32] if way else [])]
+        is_wide = all(format.is_wide for format in formats)
         src = source.reals() * source.spread(30 if is_wide else 2, 1 / 2, axis=0)
     if trial.fill is Fill.EDGE:
         # Language models have a few activations far above the rest, and padding of zeros.
@@ -68,29 +71,51 @@ def draw(trial: Trial[QuantisedMatmul]) -> dict[str, Array]:
         src[:, 32:64] = 0
         source.sprinkle(src, tiny_values(source.format), src.size // 16)
         source.sprinkle(src, [np.nan], len(src) // 4)
+    elif way:
+        src = with_exact_scales(src, source.format, way)
     return {"src": src} | (_draw_ggml if trial.case.format in GGML else _draw_gptq)(trial)
 
 
+class _Activations:
+    def __init__(self, trial: Trial[QuantisedMatmul], values: Array) -> None:
+        self._values, self._sizes, self._squares = values, np.abs(values), np.square(values)
+        self._format = format = trial.case.dtype[0]
+        self._lost = format.min_normal if format in trial.arithmetic.flushes else F32.min_subnormal
+
+    def times(self, scaled: Array, offsets: Array) -> Ball:
+        """Weights of N x K, in their two parts."""
+        format, depth, weights = self._format, scaled.shape[1], (scaled + offsets).T
+        total, magnitudes = self._values @ weights, np.abs(weights)
+        squares = self._squares @ (np.square(scaled) + np.square(offsets)).T
+        radius = sum_error(2 * depth, total, squares)
+        radius += 2 * UNIT * np.abs(total) + self._lost * (magnitudes.sum(0) + depth)
+        parts = scaled, offsets, weights
+        if format is not F32 and not all(every(round_to(each, format) == each) for each in parts):
+            squares = self._squares @ np.square(weights)
+            radius += rounding_noise(format, total, squares, self._sizes @ magnitudes)
+            radius += format.min_subnormal * self._sizes.sum(1, keepdims=True) / 2
+        return Ball(total, radius)
+
+
 def expect(trial: Trial[QuantisedMatmul], inputs: Inputs) -> Iterator[Expectation]:
-    case, format = trial.case, trial.case.dtype[0]
+    case, way = trial.case, trial.arithmetic.activations
     (rows, depth), (_, columns) = case.shape
     src = inputs["src"].astype(np.float64)
-    sizes, squares = np.abs(src), np.square(src)
-    lost = format.min_normal if format in trial.arithmetic.flushes else F32.min_subnormal
+    as_given = _Activations(trial, src)
+    if way:
+        held = quantised(src, way)
+        as_held = _Activations(trial, held.mid)
 
     def of_columns(part: Index) -> Expectation:
         scaled, offsets = weights_of(case, inputs, *part)
-        weights = (scaled + offsets).T
-        total, magnitudes = src @ weights, np.abs(weights)
-        radius = sum_error(2 * depth, total, squares @ (np.square(scaled) + np.square(offsets)).T)
-        radius += 2 * UNIT * np.abs(total) + lost * (magnitudes.sum(0) + depth)
-        parts = scaled, offsets, weights
-        if format is not F32 and not all(every(round_to(each, format) == each) for each in parts):
-            radius += rounding_noise(
-                format, total, squares @ np.square(weights), sizes @ magnitudes
+        value = as_given.times(scaled, offsets).interval()
+        if way:  # a kernel may quantise for some shapes only
+            doubt = held.radii @ np.abs(scaled + offsets).T + offset_error(
+                src, held, way, offsets.T
             )
-            radius += format.min_subnormal * sizes.sum(1, keepdims=True) / 2
+            other = as_held.times(scaled, offsets).widened(doubt).interval()
+            value = Interval.hull([*value.ends, *other.ends]).unconstrained(other.nan_allowed)
         index = slice(0, rows), *part
-        return "dst", index, Epilogue(trial, inputs, index).finish(Ball(total, radius).interval())
+        return "dst", index, Epilogue(trial, inputs, index).finish(value)
 
     return in_order(of_columns, blocks((columns,), elements=max(1, _WEIGHTS_AT_ONCE // depth)))

@@ -5,7 +5,8 @@ import numpy as np
 
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import tiny_values
-from opval.numerics.formats import Array
+from opval.numerics.formats import Array, Format
+from opval.numerics.rounding import fit
 from opval.numerics.threads import in_order
 from opval.ops.sdpa import Attention
 from opval.reference.common.attention import Head, attend, gradients
@@ -20,6 +21,8 @@ _KEY_OFFSET = 64
 # What the queries are multiplied by, in turn; the sign is that of the move. Scores in the hundreds
 # overflow exp, and the others leave f16's range and pass the constants that stand in for -Inf.
 _QUERY_GAINS = [-(2.0**104), 1, -64, 2.0**14, 1, -(2.0**14), 64]
+# Under a narrow accumulator, a sum has about this many terms that are not 0.
+_NARROW_TERMS = 16
 
 
 def draw(trial: Trial[Attention]) -> dict[str, Array]:
@@ -33,7 +36,8 @@ def draw(trial: Trial[Attention]) -> dict[str, Array]:
         data |= {"key": key.small(), "value": value.small()}
     else:
         data = {"query": query.reals() * query.spread(2, 1 / 2, axis=2) * gain, "key": key.reals()}
-        is_wide = all(format.is_wide for format in case.dtype[2:]) and not case.is_backward
+        formats = [*case.dtype[2:], *_declared(trial, "value", "accumulator")]
+        is_wide = all(format.is_wide for format in formats) and not case.is_backward
         data["value"] = value.reals() * value.spread(30 if is_wide else 2, 1 / 2, axis=3)
     # Sums of one sign are where a narrow accumulator stalls.
     np.abs(data["value"][..., 1::4], out=data["value"][..., 1::4])
@@ -46,9 +50,21 @@ def draw(trial: Trial[Attention]) -> dict[str, Array]:
             data["query"] *= np.where(query.spread(1, 1 / 4, axis=2) == 1, 1, 32)
     elif trial.fill is Fill.EDGE:
         _add_extremes(trial, data["query"], data["key"], data["value"])
+    if _declared(trial, "accumulator") and not case.is_backward:
+        # Adding 0 is exact. With few terms, each still shows in spite of the others' roundings.
+        share = _NARROW_TERMS / min(case.shape[1][2], case.window or np.inf)
+        data["value"][value.generator.random(value.shape, np.float32) >= share] = 0
+    for role in ("query", "key", "value"):  # with nothing left to round, the bound stays f32's
+        for format in _declared(trial, role):
+            data[role] = fit(fit(data[role], case.tensors[role].format).astype(np.float32), format)
+            data[role] = data[role].astype(np.float32)
     if case.mask == "additive":
         data["mask"] = _draw_mask(trial)
     return data | _draw_cache(trial)
+
+
+def _declared(trial: Trial[Attention], *intermediates: str) -> list[Format]:
+    return [format for name in intermediates if (format := trial.arithmetic.type_of(name))]
 
 
 def _add_extremes(trial: Trial[Attention], query: Array, key: Array, value: Array) -> None:
@@ -58,7 +74,9 @@ def _add_extremes(trial: Trial[Attention], query: Array, key: Array, value: Arra
     if query.shape[3] >= 4:  # with fewer, the keys would tie
         key[..., 0] = _KEY_OFFSET
         rows[:, :1] = np.abs(rows[:, :1]) * np.sign(gains * case.factor)
-    room = min(case.dtype[0].max, 2.0**108 / max(1, abs(case.factor)))
+    limits = [2.0**108, *(format.max for format in _declared(trial, "query", "scaled_query"))]
+    limits += [format.max / (2 * _KEY_OFFSET) for format in _declared(trial, "scores")]
+    room = min(case.dtype[0].max, min(limits) / max(1, abs(case.factor)))
     rows *= np.minimum(np.abs(gains), room / 2 / np.abs(rows).max(1, keepdims=True))
     trial.draw("query").sprinkle(query, [np.nan], min(len(rows) // 8, 64))
     specials = [np.nan, *tiny_values(case.dtype[2])]

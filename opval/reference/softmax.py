@@ -107,6 +107,8 @@ def _interval(trial: Trial[Softmax], epilogue: Epilogue, logits: Array) -> Inter
         np.maximum(shifted, -_OUT_OF_SIGHT) * (-2 * UNIT) + LIBM_UNITS * UNIT + exp.relative
     )
     total_error = (shares * term_error).sum(axis, keepdims=True)
+    total_error += exp.absolute * logits.shape[axis] / total
+    total_error /= 1 - exp.relative
     if trial.fill is not Fill.EXACT:
         # An addition loses at most one rounding, and at most the term itself. A one-pass
         # kernel also rescales its sum at each new maximum.

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from opval.ops.common.functions import OPERATORS
+from opval.numerics.function_names import OPERATORS
 from opval.registry import case_test
 
 

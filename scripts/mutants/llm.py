@@ -133,6 +133,7 @@ def add_rmsnorm(
     scale,
     *,
     hold=F32,
+    normalised=F32,
     squares=np.square,
     total=c.total,
     count=F32,
@@ -140,7 +141,8 @@ def add_rmsnorm(
 ):
     both = src + residual
     x = hold(both)
-    return {"sum": both, "dst": x / root(total(squares(x)) / count(x.shape[-1]), case.eps) * scale}
+    deviation = root(total(squares(x)) / count(x.shape[-1]), case.eps)
+    return {"sum": both, "dst": normalised(x / deviation) * scale}
 
 
 NORM = Family("add_rmsnorm", add_rmsnorm)

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from opval.ops.common.functions import FUNCTIONS, OPERATORS
+from opval.numerics.function_names import FUNCTIONS, OPERATORS
 
 _GEMM = "matmul shape=16x64:64x48"
 _TN = f"{_GEMM} layout=any"

@@ -12,6 +12,7 @@ from typing import Any
 
 from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
 from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F16, F32, S8
+from opval.numerics.function_names import FUNCTIONS
 from opval.ops.cast import Cast
 from opval.ops.common.case import Case
 from opval.ops.common.products import ProductCase
@@ -21,7 +22,9 @@ _WITHOUT_VNNI = (*_WITHOUT_FMA, "avx2", "avx512_core")
 _BY_WAY_OF_F16 = (F8_E4M3, F8_E5M2)
 # exp is 0 below -86.99, where the right answer is 1.7e-38.
 _EXP_FLOOR = 1.8e-38
-_ACCURACY = {
+# These were not seen to inherit the errors of exp and logistic.
+_ACCURATE = ["tanh", "gelu_tanh", "elu", *(f"{name} backward" for name in FUNCTIONS)]
+_ACCURACY = dict.fromkeys(_ACCURATE, Accuracy()) | {
     "exp": Accuracy(absolute=_EXP_FLOOR),
     "logistic": Accuracy(absolute=_EXP_FLOOR),
     "swish": Accuracy(absolute=87 * _EXP_FLOOR),

@@ -11,9 +11,10 @@ from typing import ClassVar
 
 from opval.errors import BadInput, unknown
 from opval.numerics.formats import F32, S8, S32, Format, parse_format
+from opval.numerics.function_names import FUNCTIONS, OPERATORS, function_name
 from opval.numerics.layout import ANY, ROW_MAJOR, Shape, Tag, parse_tag
 from opval.ops.common.case import Access, Case, Tensor, param
-from opval.ops.common.functions import FUNCTIONS, OPERATORS, Function, function_name, parse_function
+from opval.ops.common.functions import Function, parse_function
 from opval.ops.common.text import (
     FLAG,
     Codec,

@@ -3,38 +3,8 @@
 from dataclasses import dataclass
 
 from opval.errors import BadInput, unknown
+from opval.numerics.function_names import FUNCTIONS, function_name
 from opval.ops.common.text import parse_f32, show_f32
-
-# Each function's defaults for alpha and beta, as far as it has them.
-FUNCTIONS: dict[str, tuple[float, ...]] = {
-    "abs": (),
-    "clip": (0, 6),
-    "clip_v2": (0, 6),
-    "elu": (1,),
-    "exp": (),
-    "gelu_erf": (),
-    "gelu_tanh": (),
-    "hardsigmoid": (parse_f32(str(1 / 6)), 0.5),
-    "hardswish": (parse_f32(str(1 / 6)), 0.5),
-    "linear": (1, 0),
-    "log": (),
-    "logistic": (),
-    "mish": (),
-    "pow": (1, 2),
-    "relu": (0,),
-    "round": (),
-    "soft_relu": (1,),
-    "sqrt": (),
-    "square": (),
-    "swish": (1,),
-    "tanh": (),
-}
-# The functions whose derivative follows from their result.
-FROM_DST = ("clip_v2", "elu", "exp", "logistic", "relu", "sqrt", "tanh")
-# Other names in wide use.
-_SYNONYMS = {"sigmoid": "logistic", "silu": "swish"}
-COMPARISONS = ("eq", "ge", "gt", "le", "lt", "ne")
-OPERATORS = ("add", "sub", "mul", "div", "max", "min", *COMPARISONS)
 
 
 @dataclass(frozen=True)
@@ -47,10 +17,6 @@ class Function:
         defaults = FUNCTIONS[self.name]
         values = (self.alpha, self.beta)[: len(defaults)]
         return self.name if values == defaults else ":".join([self.name, *map(show_f32, values)])
-
-
-def function_name(text: str) -> str:
-    return _SYNONYMS.get(text.lower(), text.lower())
 
 
 def parse_function(text: str) -> Function:

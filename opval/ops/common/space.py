@@ -9,8 +9,8 @@ from math import prod
 from random import Random
 from string import ascii_lowercase
 
+from opval.numerics.function_names import FUNCTIONS, OPERATORS
 from opval.numerics.layout import Tag
-from opval.ops.common.functions import FUNCTIONS, OPERATORS
 
 FLOATS = ("f32", "f32", "f32", "f16", "bf16")
 INTEGERS = ("s8", "u8", "s32")

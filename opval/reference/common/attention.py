@@ -6,9 +6,11 @@ import numpy as np
 
 from opval.numerics.arithmetic import Accuracy
 from opval.numerics.formats import F32, Array, Format
-from opval.numerics.rounding import UNIT
+from opval.numerics.rounding import UNIT, round_to
+from opval.ops.common.functions import Function
 from opval.ops.sdpa import Attention
 from opval.reference.common.ball import MOST_LOST, NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
+from opval.reference.common.declared_errors import value_error
 from opval.reference.common.dots import dot, rounding_noise
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Trial
@@ -17,6 +19,8 @@ from opval.reference.common.trial import Trial
 _OUT_OF_SIGHT = 200
 # Where the largest score is less sure than this, the others' errors are taken relative to it.
 _UNSURE = 2.0**-4
+# Kernels that use exp2 fold this into the scale.
+_LOG2_E = 1.45
 
 
 class Head(NamedTuple):
@@ -28,30 +32,65 @@ class Head(NamedTuple):
     mask: Array
 
 
-def _accuracy(trial: Trial[Attention], function: str) -> Accuracy:
-    return trial.arithmetic.accuracy.get(function, Accuracy())
+def _rounding_loss(trial: Trial[Attention], role: str, values: Array) -> Array | None:
+    """What an input loses in the type that is declared for it. Drawn data loses nothing."""
+    if not (format := trial.arithmetic.type_of(role)):
+        return None
+    loss = np.nan_to_num(np.abs(round_to(values, format) - values), posinf=np.inf)
+    return loss if loss.any() else None
+
+
+def _rounding_error(format: Format | None, sizes: Array) -> Array | float:
+    """Of one rounding, when the exact value that is rounded is not known."""
+    if format is None:
+        return 0.0
+    error = 2.0**-format.precision * sizes + format.min_subnormal / 2
+    return np.where(sizes > format.max, np.inf, error)
+
+
+def _products(trial: Trial[Attention], head: Head) -> Ball:
+    """scale * query . key."""
+    factor, type_of = abs(trial.case.factor), trial.arithmetic.type_of
+    products = dot(head.query, head.key)
+    if (loss := _rounding_loss(trial, "query", head.query)) is not None:
+        products = products.widened(loss @ np.abs(head.key).T)
+    if (loss := _rounding_loss(trial, "key", head.key)) is not None:
+        products = products.widened(np.abs(head.query) @ loss.T)
+    scores, error = products.mid * trial.case.factor, products.radius * factor
+    if format := type_of("scaled_query"):
+        query, key = factor * np.abs(head.query), np.abs(head.key).T
+        error += rounding_noise(format, scores, np.square(query) @ np.square(key), query @ key)
+        error += format.min_subnormal / 2 * key.sum(0)
+        error[_LOG2_E * query.max(1) > format.max] = np.inf
+    if format := type_of("scores"):  # before and after the scale
+        error += factor * _rounding_error(format, products.size + products.radius)
+        error += _rounding_error(format, np.abs(scores) + error)
+    return Ball(scores, error)
 
 
 def _scores(trial: Trial[Attention], head: Head) -> Ball:
-    """scale * query . key, and with soft-capping cap * tanh(that / cap)."""
-    products, factor, cap = dot(head.query, head.key), trial.case.factor, trial.case.softcap
-    scores, error = products.mid * factor, products.radius * abs(factor)
+    """The products, and with soft-capping cap * tanh(those / cap)."""
+    products, cap = _products(trial, head), trial.case.softcap
     if cap is None:
-        return Ball(scores, error)
-    error += 3 * UNIT * np.abs(scores)
-    steepest = 1 - np.tanh(np.maximum(np.abs(scores) - error, 0) / cap) ** 2
+        return products
+    scores, error = products.mid, products.radius + 3 * UNIT * products.size
+    steepest = 1 - np.tanh(np.maximum(products.size - error, 0) / cap) ** 2
+    tanh = np.tanh(scores / cap)
     # As 2 * sigmoid(2x) - 1, tanh errs by a share of 1 rather than of its value.
-    tanh = _accuracy(trial, "tanh")
-    own = cap * (LIBM_UNITS * UNIT + tanh.relative + tanh.absolute)
-    return Ball(cap * np.tanh(scores / cap), np.minimum(error * steepest, 2 * cap) + own)
+    own = LIBM_UNITS * UNIT + value_error(trial.arithmetic, Function("tanh"), scores / cap, tanh)
+    if format := trial.arithmetic.type_of("scores"):  # the quotient, its tanh and the product
+        own = own + 3 * _rounding_error(format, np.abs(tanh))
+    return Ball(cap * tanh, np.minimum(error * steepest, 2 * cap) + cap * own)
 
 
 def _weights(trial: Trial[Attention], scores: Ball, mask: Array) -> Ball:
     """softmax(scores + mask). exp turns the absolute error of a score into a relative one."""
-    logits, exp = scores.mid + mask, _accuracy(trial, "exp")
+    logits, exp = scores.mid + mask, trial.arithmetic.accuracy.get("exp", Accuracy())
     rows, top = np.arange(len(logits)), logits.argmax(1)
     shifted = logits - logits[rows, top, None]
     error = scores.radius + UNIT * (3 * np.abs(logits) - 2 * np.fmax(shifted, -_OUT_OF_SIGHT))
+    if format := trial.arithmetic.type_of("scores"):
+        error += np.where(mask == 0, 0, 2.0**-format.precision * np.abs(logits))
     error[np.isneginf(logits)] = 0
     shared = np.where(error[rows, top] > _UNSURE, error[rows, top], 0)
     error += shared[:, None]
@@ -66,7 +105,46 @@ def _weights(trial: Trial[Attention], scores: Ball, mask: Array) -> Ball:
     radius = (moved + weights * total_moved) / np.maximum(total - total_moved, 0.5)
     # An addition loses at most one rounding, and at most the term itself.
     radius += weights * np.minimum(np.minimum(weights, UNIT).sum(1, keepdims=True), MOST_LOST)
-    return Ball(weights, np.minimum(radius, 1))
+    radius = np.minimum(radius, 1)
+    if trial.arithmetic.intermediates:  # one that overflows may turn its row into NaN
+        radius[np.isinf(scores.radius).any(1)] = np.inf
+    return Ball(weights, radius)
+
+
+def _rescalings(weights: Array) -> Array:
+    """How often a one-pass kernel meets a new maximum, from either end, and then divides."""
+    maxima = (np.maximum.accumulate(weights[:, ::step], 1) for step in (1, -1))
+    counts = ((np.diff(each, axis=1) > 0).sum(1, keepdims=True) for each in maxima)
+    return np.asarray(np.maximum(*counts) + 2)
+
+
+def _narrow_sum_error(format: Format, weights: Ball, value: Array) -> Array:
+    """Of `weights @ value` with a running sum in `format`, normalised first or last.
+
+    No partial sum exceeds the sum of the terms' sizes. An addition loses at most one rounding of
+    that, and at most its term.
+    """
+    unit, most, sizes = 2.0**-format.precision, weights.mid + weights.radius, np.abs(value)
+    reach, is_small = most @ sizes, most < unit
+    roundings = (~is_small).astype(float) @ np.sign(sizes) + _rescalings(weights.mid)
+    error = (most * is_small) @ sizes + roundings * (unit * reach + format.min_subnormal / 2)
+    # Before it is normalised, every weight may be 1 until a larger score comes.
+    return np.where(sizes.sum(0) > format.max, np.inf, error)
+
+
+def _narrow_denominator_error(format: Format, weights: Ball) -> Array:
+    """As a share of the result."""
+    unit, count = 2.0**-format.precision, weights.mid.shape[1]
+    lost = np.minimum(weights.mid + weights.radius, unit).sum(1, keepdims=True)
+    lost += unit * _rescalings(weights.mid)
+    # Even a sum that has stalled holds its largest term.
+    return np.asarray(np.minimum(lost / np.maximum(1 - lost, 0), count))
+
+
+def _narrowest(trial: Trial[Attention], *formats: Format) -> Format:
+    """Of `formats` and the type that is declared for the weights."""
+    declared = trial.arithmetic.type_of("weights")
+    return min(filter(None, [*formats, declared]), key=lambda each: each.precision)
 
 
 def _times(left: Ball, right: Array, format: Format, terms: int) -> Ball:
@@ -83,9 +161,17 @@ def _times(left: Ball, right: Array, format: Format, terms: int) -> Ball:
 
 def attend(trial: Trial[Attention], head: Head) -> Ball:
     weights = _weights(trial, _scores(trial, head), head.mask)
-    is_nan = np.isnan(head.value)
+    is_nan, type_of = np.isnan(head.value), trial.arithmetic.type_of
+    value = np.where(is_nan, 0, head.value)
     # The second product takes its weights in value's type.
-    result = _times(weights, np.where(is_nan, 0, head.value), trial.case.dtype[2], len(head.key))
+    result = _times(weights, value, _narrowest(trial, trial.case.dtype[2]), len(head.key))
+    if (loss := _rounding_loss(trial, "value", value)) is not None:
+        result = result.widened(weights.mid @ loss)
+    if format := type_of("accumulator"):
+        result = result.widened(_narrow_sum_error(format, weights, value))
+    if format := type_of("denominator"):
+        share = _narrow_denominator_error(format, weights)
+        result = result.widened(share * (np.abs(result.mid) + result.radius))
     if not is_nan.any():
         return result
     # A NaN that has no weight is left out, or multiplied by 0.
@@ -96,8 +182,10 @@ def attend(trial: Trial[Attention], head: Head) -> Ball:
 def gradients(trial: Trial[Attention], head: Head, incoming: Array) -> dict[str, Ball]:
     """Those of key and value are these queries' part of a sum over all that share them."""
     case, scores = trial.case, _scores(trial, head)
-    format = min(case.dtype, key=lambda each: each.precision)
+    format = _narrowest(trial, *case.dtype)
     weights, of_weights = _weights(trial, scores, head.mask), dot(incoming, head.value)
+    if (loss := _rounding_loss(trial, "value", head.value)) is not None:
+        of_weights = of_weights.widened(np.abs(incoming) @ loss.T)
     mean = _mean_gradient(weights, of_weights, incoming, head.value, format)
     # dS = P * (dP - mean). The mean's error is the same for a whole row, so it is kept apart.
     slope = _slope(case, scores) * case.factor

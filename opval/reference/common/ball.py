@@ -8,9 +8,9 @@ import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.blocks import Index, cut_along, pick
-from opval.numerics.formats import F32, Array
+from opval.numerics.formats import F32, Array, Format
 from opval.numerics.masks import every, some
-from opval.numerics.rounding import UNIT
+from opval.numerics.rounding import UNIT, round_to
 from opval.numerics.sums import Axes, add_up
 from opval.numerics.threads import in_order
 from opval.ops.common.case import Case
@@ -68,6 +68,15 @@ class Ball:
 
     def rounded(self, units: float = 1, headroom: float = 1) -> Ball:
         return _rounded(self.mid, [self.radius], units, headroom, self._size)
+
+    def held_in(self, format: Format | None) -> Ball:
+        """Rounded to `format`, or else not. Only the side to which it rounds is widened."""
+        if format is None:
+            return self
+        low, high = self.mid - self.radius, self.mid + self.radius
+        low, high = np.minimum(low, round_to(low, format)), np.maximum(high, round_to(high, format))
+        radius = (high - low) / 2
+        return Ball(np.where(np.isfinite(radius), low + radius, self.mid), radius)
 
     def widened(self, radius: Array | float) -> Ball:
         return Ball(self.mid, self.radius + radius, self._size)

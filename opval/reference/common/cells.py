@@ -8,10 +8,12 @@ import numpy as np
 
 from opval.numerics.formats import F32, Array, Format
 from opval.numerics.rounding import UNIT
+from opval.ops.common.functions import Function
 from opval.ops.common.passes import Direction
 from opval.ops.rnn import MATH_MODES, Rnn
+from opval.reference.common.declared_errors import logistic, value_error
 from opval.reference.common.estimate import SIGMAS, Estimate
-from opval.reference.common.functions import LIBM_UNITS, logistic
+from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Inputs, Trial
 
 # h and c, each directions x batch x channels; or their gradients. Only an LSTM uses c.
@@ -82,10 +84,10 @@ class Rounding:
         else:
             result = argument.mapped(y := logistic(x), y - y * y, 0.1)
         # Both stay within 1, so this covers a relative error and the formulas that cancel.
-        error = 2 * LIBM_UNITS * UNIT
-        if declared := self._arithmetic.accuracy.get(name):
-            error += declared.relative + declared.absolute
-        result.variance = np.minimum(result.variance + (error / SIGMAS) ** 2, 1)
+        variance = (2 * LIBM_UNITS * UNIT / SIGMAS) ** 2
+        # An approximation's errors fill their whole range, where a library's limit is a rare one.
+        declared = value_error(self._arithmetic, Function(name), x, y)
+        result.variance = np.minimum(result.variance + (variance + declared**2 / 3), 1)
         return result.noisy(self.unit) if self.unit > UNIT else result
 
     def gate(self, name: str, argument: Estimate) -> Estimate:

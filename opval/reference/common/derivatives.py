@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.arithmetic import Accuracy, Arithmetic
+from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
 from opval.ops.common.functions import Function
 from opval.reference.common.ball import Ball
-from opval.reference.common.functions import LIBM_UNITS, logistic, normal_cdf, softplus
+from opval.reference.common.declared_errors import gelu_logit, logistic, slope_error, softplus
+from opval.reference.common.functions import LIBM_UNITS, normal_cdf
 
 _UNITS = 3 * LIBM_UNITS
 # Beyond this, a cube overflows in the usual formulas, and meets a factor of 0.
@@ -18,7 +19,7 @@ _CUBE_OVERFLOW = 1e12
 
 
 def _gelu_tanh(x: Array) -> Array:
-    gate = logistic(np.sqrt(8 / np.pi) * x * (1 + 0.044715 * x * x))
+    gate = logistic(gelu_logit(x))
     return np.asarray(gate + gate * (1 - gate) * np.sqrt(8 / np.pi) * x * (1 + 0.134145 * x * x))
 
 
@@ -119,13 +120,12 @@ def gradient(
     function: Function, x: Interval, incoming: Ball, use_dst: bool, arithmetic: Arithmetic
 ) -> Interval:
     name = f"{function.name} backward"
-    declared = arithmetic.accuracy.get(name, Accuracy())
     ends: list[Array] = []
     nan_allowed = np.zeros(x.low.shape, bool)
     for end in x.ends:  # two only where a subnormal may be flushed
         slope = _slope(function, end, use_dst)
-        if declared != Accuracy():
-            slope = slope.widened(declared.relative * np.abs(slope.mid) + declared.absolute)
+        if np.any(declared := slope_error(arithmetic, function, end, slope.mid, use_dst)):
+            slope = slope.widened(declared)
         # A slope of 0 selects 0, or multiplies an infinite gradient.
         is_unsure = (slope.mid == 0) & ~np.isfinite(incoming.mid)
         if isinstance(slope.radius, float) and not np.any(incoming.radius):

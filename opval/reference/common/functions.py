@@ -2,25 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from math import erfc
 
 import numpy as np
 lazy from scipy.special import ndtr
 
 from opval.judge.interval import Interval
-from opval.numerics.arithmetic import Accuracy, Arithmetic
+from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.formats import F32, Array
 from opval.numerics.masks import select, some
 from opval.numerics.rounding import UNIT
 from opval.ops.common.functions import Function
+from opval.reference.common.declared_errors import (
+    gelu_logit,
+    logistic,
+    own_error,
+    softplus,
+    value_error,
+)
 from opval.reference.common.operators import operate
 
 # Roundings that one exp, log or tanh may cost: 4 ULP, as vector math libraries promise.
 LIBM_UNITS = 8
 _COMPOSED_UNITS = 3 * LIBM_UNITS
 _FEW = 4096
-_ACCURATE = Accuracy()
+_MADE_OF_OPERATORS = ("linear", "hardsigmoid", "hardswish")
 
 
 @dataclass(frozen=True)
@@ -41,14 +48,6 @@ def normal_cdf(x: Array) -> Array:
 
 def _relu(x: Array, slope: float) -> Array:
     return np.asarray(select(x < 0, slope * x, x) if slope else np.maximum(x, 0))
-
-
-def logistic(x: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-x)))
-
-
-def softplus(x: Array) -> Array:
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
 def _gated(
@@ -118,9 +117,7 @@ _FIXED_CURVES = {
     # 1 + exp(x) rounds before the logarithm is taken.
     "soft_relu": Curve(softplus, 2 * LIBM_UNITS, lambda x: 2 * UNIT),
     "gelu_erf": _gelu(normal_cdf, -0.75179152469),
-    "gelu_tanh": _gelu(
-        lambda x: logistic(np.sqrt(8 / np.pi) * x * (1 + 0.044715 * x * x)), -0.75246142207
-    ),
+    "gelu_tanh": _gelu(lambda x: logistic(gelu_logit(x)), -0.75246142207),
     "mish": _gated(lambda x: np.tanh(softplus(x)), _gate_underflow, -1.19243121),
 }
 
@@ -133,12 +130,12 @@ def _follow(function: Function, x: Interval, arithmetic: Arithmetic) -> Interval
         points.append(np.clip(turn, x.low, x.high))
     values = [curve.value(point) for point in points]
     result = Interval.hull(values)
-    declared = arithmetic.accuracy.get(function.name, _ACCURATE)
-    if curve.units or declared != _ACCURATE:
-        relative = curve.units * UNIT + declared.relative
-        absolute = curve.units * F32.min_subnormal + declared.absolute
+    errors = map(partial(value_error, arithmetic, function), points, values, strict=True)
+    declared = reduce(np.fmax, errors)
+    if curve.units or np.any(declared):
         slack = np.fmax(reduce(np.fmax, map(curve.slack, x.ends)), 0)
-        result = result.widened(relative * result.magnitude + (slack + absolute))
+        absolute = curve.units * F32.min_subnormal + declared
+        result = result.widened(curve.units * UNIT * result.magnitude + (slack + absolute))
     if curve.is_gated:
         for point, value in zip(x.ends, values, strict=False):
             if some(is_infinite := np.isinf(point)):
@@ -182,6 +179,8 @@ def _compose(function: Function, x: Interval, arithmetic: Arithmetic) -> Interva
 
 def evaluate(function: Function, x: Interval, arithmetic: Arithmetic) -> Interval:
     result = _compose(function, x, arithmetic)
+    if function.name in _MADE_OF_OPERATORS and function.name in arithmetic.accuracy:
+        result = result.widened(own_error(arithmetic, function.name, result.magnitude))
     return (
         result.unconstrained(np.isnan(x.low)) if function.name in arithmetic.drops_nan else result
     )

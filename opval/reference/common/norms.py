@@ -153,26 +153,29 @@ class _Normalised:
     def __init__(self, trial: Trial[NormCase], inputs: Inputs, index: Index, given: bool) -> None:
         self._trial, self._inputs, self._index = trial, inputs, index
         case, distinct = trial.case, distinct_values(trial, "src")
+        type_of = trial.arithmetic.type_of
         # Given statistics are loaded for each element already.
         spread = (lambda array: array) if given else partial(_per_element, case)
         centred = src = Ball.load(trial, inputs, "src", index)
         self.statistics = {}
         if "M" not in case.flags:
             mean = self._load("mean", case.statistics_view) if given else _mean(case, src, distinct)
-            self.statistics["mean"] = mean
+            self.statistics["mean"] = mean = mean.held_in(type_of("mean"))
             # x * a + (b - mean * a) rounds at the size of the mean, not of the difference.
             folded = mean.size
             if given and case.is_backward:
                 deviation = np.sqrt(self._load("variance", case.statistics_view).mid + case.eps)
                 folded = np.minimum(folded, _FARTHEST_FOLDED * deviation)
             centred = src - mean.widened(3 * UNIT * folded).moved(spread)
+            centred = centred.held_in(type_of("centred"))
         if given:
             variance = self._load("variance", case.statistics_view)
         else:
-            variance = _mean(case, centred * centred, distinct)
-        self.statistics["variance"] = variance
-        self.inverse_deviation = (variance + case.eps).power(-0.5, units=4).moved(spread)
-        self.values = centred * self.inverse_deviation
+            variance = _mean(case, (centred * centred).held_in(type_of("squares")), distinct)
+        self.statistics["variance"] = variance = variance.held_in(type_of("variance"))
+        inverse = (variance + case.eps).held_in(type_of("variance")).power(-0.5, units=4)
+        self.inverse_deviation = inverse.held_in(type_of("inverse_deviation")).moved(spread)
+        self.values = (centred * self.inverse_deviation).held_in(type_of("normalised"))
 
     def _load(self, role: str, view: Shape) -> Ball:
         values = self._inputs[role].reshape(view)
@@ -186,6 +189,7 @@ class _Normalised:
 
     def before_relu(self) -> Ball:
         case, result = self._trial.case, self.scaled(self.values)
+        result = result.held_in(self._trial.arithmetic.type_of("scaled"))
         if "H" in case.flags:
             shift = self._load("shift", case.parameter_view)
             result = result + shift.widened(UNIT * shift.size)

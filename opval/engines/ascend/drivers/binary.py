@@ -1,7 +1,7 @@
 from opval.engines.ascend.plan import FLOATS, Plan
 from opval.numerics.formats import S8, S16, S32, U8
+from opval.numerics.function_names import COMPARISONS
 from opval.ops.binary import ROLES, Binary
-from opval.ops.common.functions import COMPARISONS
 
 KEYS = "alg"
 _EXACT = {"max": "Maximum", "min": "Minimum"} | {n: f"{n.title()}Tensor" for n in COMPARISONS}

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opval.errors import BadInput, unknown
+from opval.numerics.function_names import OPERATORS
 from opval.ops.common.benchdnn import values
 from opval.ops.common.benchdnn.problems import Frame
 from opval.ops.common.benchdnn.skips import not_modelled
-from opval.ops.common.functions import OPERATORS
 from opval.ops.common.text import whole_number
 
 _FIXED_MASKS = {"common": 0, "per_oc": 2, "per_ocic": 3, "per_dim_01": 3}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from string import ascii_lowercase
 
 from opval.errors import BadInput
-from opval.ops.common.functions import FROM_DST, FUNCTIONS, OPERATORS
+from opval.numerics.function_names import FROM_DST, FUNCTIONS, OPERATORS
 from opval.ops.common.text import MAX_RANK, one_of, parse_f32, whole_number
 
 # Checks the text of a value, and returns it in its usual spelling.
