@@ -16,3 +16,4 @@ cases:
     dtype: [f32, f16, bf16]
   - name: over 2^16 rows
     shape: 65539x2
+    dtype: [f32, f16, bf16]

@@ -28,7 +28,7 @@ cases:
   - name: eps, and hard statistics
     shape: 3x19x2x3
     dir: [fwd, fwd_train, bwd]
-    flags: [none, CH]
+    flags: [none, CH, GCH]
     dtype: [f32, f16, bf16]
     eps: [1e-5, 1e-12, 0.01]
   - name: counts that 16-bit floats round
@@ -43,7 +43,14 @@ cases:
   - name: over 2^16 rows
     shape: 65539x2
     flags: [none, CH]
+    dtype: [f32, f16, bf16]
   - name: long gradients
     shape: 1x2x70001
     dir: bwd
     flags: CH
+    dtype: [f32, f16, bf16]
+  - name: a scale or a shift alone
+    shape: 3x19x2x3
+    dir: [fwd, bwd]
+    flags: [C, H]
+    dtype: [f32, f16, bf16]

@@ -11,4 +11,4 @@ cases:
     scales: [none, src0+src2]
   - name: many sources, and long ones
     shape: ["2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1:2x1", "1x300:1x65539:1x7"]
-    dtype: [f32, f16, s32]
+    dtype: [f32, f16, bf16, s32]

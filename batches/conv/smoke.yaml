@@ -105,6 +105,7 @@ cases:
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
   - name: over 2^16 terms, rows or columns
     shape: [1x23339x3:2x23339x3, 65539x1x1:1x1x1, 1x1x65541:1x1x3]
+    dtype: [f32, f16, bf16]
   - name: over 2^8 biases
     shape: 1x3x4:263x3x2
     dtype: [f32, f16, bf16]
@@ -116,6 +117,7 @@ cases:
     dilation: [1, 2x3]
     pad: 2x1
     pad_end: [none, 1x0]
+    dtype: [f32, f16, bf16]
   - name: a zero point over padding
     shape: 2x7x5x6:9x7x3x3
     dtype: ["u8:s8:f32", "u8:s8:s32"]
@@ -125,3 +127,7 @@ cases:
     shape: 2x1x35003:2x1x3
     dir: bwd_weights
     bias: f32
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 integer terms, rows or columns
+    shape: [1x21847x3:2x21847x3, 1x1x65541:1x1x3]
+    dtype: ["u8:s8:s32", "s8:s8:s32"]

@@ -38,6 +38,7 @@ cases:
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
   - name: over 2^16 terms, rows or columns
     shape: [1x70001x1:2x70001x1, 65539x1x1:1x1x1, 1x1x65539:1x1x3]
+    dtype: [f32, f16, bf16]
   - name: over 2^8 biases
     shape: 1x3x4:263x3x2
     dtype: [f32, f16, bf16]
@@ -49,3 +50,7 @@ cases:
     dilation: [1, 2x3]
     pad: 2x1
     pad_end: [none, 1x0]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 integer terms, rows or columns
+    shape: [1x65539x1:2x65539x1, 1x1x65539:1x1x3]
+    dtype: ["u8:s8:s32", "s8:s8:s32"]

@@ -58,7 +58,8 @@ cases:
     dir: [fwd, bwd_data]
     dtype: [f32, f16, bf16]
     alg: ["relu:3", "relu:-0.5", elu, "elu:2.5", "elu:-1", "swish:0.03", "swish:-1.5", "soft_relu:0.1",
-          "soft_relu:8", "hardsigmoid:0.2:0.5", "hardswish:0.125:0.25", "pow:1.5:-2", "pow:1:1.5",
+          "soft_relu:0.01", "soft_relu:8",
+          "hardsigmoid:0.2:0.5", "hardswish:0.125:0.25", "pow:1.5:-2", "pow:1:1.5",
           "linear:-3:100", clip]
   - name: saturation and ties
     shape: 5x77
@@ -73,5 +74,9 @@ cases:
     alg: [abs, clip, elu, hardswish, linear, log, "relu:0.01", round, soft_relu, sqrt, square]
   - name: over 2^16 gradients
     shape: 65539x1
-    dir: [fwd, bwd_data]
+    dir: bwd_data
+    alg: [relu, swish]
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 rows
+    shape: 65539x1
     alg: [relu, swish]

@@ -14,6 +14,8 @@ cases:
   - name: long rows, and many that pick one
     shape: ["5x4099:7", "3x5:1031"]
     dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]
   - name: over 2^16 indices
     shape: "5x1:65539"
     dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]

@@ -13,4 +13,5 @@ cases:
     dir: [fwd, bwd_data]
   - name: the first axis
     shape: ["65539x1:65539x1", "3x1031:2x1031"]
-    dtype: [f32, bf16]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, bwd_data]

@@ -21,3 +21,9 @@ cases:
     shape: [1x65539, 65539x1]
     dtype: [f32, f16, bf16]
     packed: [false, true]
+  - name: another alpha
+    shape: 5x67
+    alg: "swish:1.702"
+    dtype: [f32, f16, bf16]
+    packed: [false, true]
+    dir: [fwd, bwd_data]

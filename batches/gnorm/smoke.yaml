@@ -17,7 +17,7 @@ cases:
     shape: 5x21x6
     groups: 3
     dir: [fwd, fwd_train, bwd]
-    flags: [none, CH]
+    flags: [none, CH, GCH]
     dtype: [f32, f16, bf16]
     eps: [1e-5, 1e-12, 0.01]
   - name: counts that 16-bit floats round
@@ -35,8 +35,16 @@ cases:
     shape: 65539x1x2
     groups: 1
     flags: [none, CH]
+    dtype: [f32, f16, bf16]
   - name: long gradients
     shape: 2x1x70001
     groups: 1
     dir: bwd
     flags: CH
+    dtype: [f32, f16, bf16]
+  - name: a scale or a shift alone
+    shape: 5x21x6
+    groups: 3
+    dir: [fwd, bwd]
+    flags: [C, H]
+    dtype: [f32, f16, bf16]

@@ -27,6 +27,7 @@ cases:
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
   - name: over 2^16 terms, rows or columns
     shape: [1x70001:2x70001, 65539x1:1x1, 1x1:65539x1]
+    dtype: [f32, f16, bf16]
   - name: over 2^8 biases
     shape: 3x5:263x5
     dtype: [f32, f16, bf16]
@@ -35,3 +36,7 @@ cases:
     shape: 70001x1:2x1
     dir: bwd_weights
     bias: f32
+    dtype: [f32, f16, bf16]
+  - name: over 2^16 integer terms, rows or columns
+    shape: [1x65539:2x65539, 65539x1:1x1, 1x1:65539x1]
+    dtype: ["u8:s8:s32", "s8:s8:s32"]

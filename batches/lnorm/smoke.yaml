@@ -32,7 +32,7 @@ cases:
   - name: eps, and hard statistics
     shape: 19x21
     dir: [fwd, fwd_train, bwd]
-    flags: [none, CH, CM]
+    flags: [none, CH, GCH, CM]
     dtype: [f32, f16, bf16]
     eps: [1e-5, 1e-12, 0.01]
   - name: counts that 16-bit floats round
@@ -47,11 +47,18 @@ cases:
   - name: over 2^16 rows
     shape: 65539x2
     flags: [none, CH, CM]
+    dtype: [f32, f16, bf16]
   - name: long gradients
     shape: [1x70001, 4099x5]
     dir: bwd
     flags: CH
+    dtype: [f32, f16, bf16]
   - name: rows of one element, whose gradients are 0
     shape: 4096x1
     dir: bwd
     flags: CH
+  - name: a scale or a shift alone
+    shape: 19x21
+    dir: [fwd, bwd]
+    flags: [C, H, M]
+    dtype: [f32, f16, bf16]

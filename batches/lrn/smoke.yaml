@@ -14,6 +14,7 @@ cases:
     beta: 1.5
     k: 0.5
     dir: [fwd_train, bwd_data]
+    dtype: [f32, f16, bf16]
   - name: forward parameters
     shape: 2x11x5x5
     alg: [across, within]

@@ -84,12 +84,13 @@ cases:
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
   - name: over 2^16 terms, rows or columns
     shape: [1x70001:70001x2, 65539x1:1x1, 65539x1x1:65539x1x1, 1x1:1x65539]
+    dtype: [f32, f16, bf16]
   - name: over 2^8 biases
     shape: 3x5:5x263
     dtype: [f32, f16, bf16]
     bias: f32
   - name: batches that both broadcast
     shape: 1x3x5x9:2x1x9x7
-  - name: long sums of 16-bit floats
-    shape: 1x70001:70001x2
-    dtype: [f16, bf16]
+  - name: over 2^16 integer terms, rows or columns
+    shape: [1x65539:65539x2, 65539x1:1x1, 1x1:1x65539]
+    dtype: ["u8:s8:s32", "s8:s8:s32"]

@@ -38,6 +38,7 @@ cases:
     pad: 1x0
     pad_end: [none, 2x1]
     dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]
   - name: counts that 16-bit floats round
     shape: 1x19x47x47
     kernel: 47
@@ -52,7 +53,9 @@ cases:
     kernel: 2
     alg: [max, avg_np]
     dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]
   - name: a window of over 2^16 pixels
     shape: 1x1x263x263
     kernel: 263
-    dtype: [f32, f16]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, bwd_data]

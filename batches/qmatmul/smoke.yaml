@@ -11,14 +11,14 @@ cases:
     bits: [4, 8]
     group: [32, 128]
     act_order: [false, true]
-    dtype: f16
+    dtype: [f32, f16, bf16]
 
   - name: an odd count of blocks
     shape: "3x96:96x16"
     dtype: [f32, bf16, f16]
   - name: long sums
     shape: "2x16416:16416x8"
-    dtype: [f32, f16]
+    dtype: [f32, f16, bf16]
   - name: many rows and columns
     shape: "67x64:64x272"
-    dtype: [f32, f16]
+    dtype: [f32, f16, bf16]

@@ -30,9 +30,10 @@ cases:
     alg: [norm_lp_max, norm_lp_sum, norm_lp_power_p_sum]
     p: [1, 3, 2.5]
     eps: [0, 50]
+    dtype: [f32, f16, bf16]
   - name: means at one half, and long integers
     shape: [67x2:67x1, 67x4:67x1]
-    alg: [mean, max]
+    alg: [mean, max, min]
     dtype: [s8, u8, s32]
   - name: over 2^16 terms
     shape: 70001:1
@@ -49,3 +50,9 @@ cases:
   - name: over 2^16 results
     shape: 65539x2:65539x1
     alg: [max, sum, mean]
+    dtype: [f32, f16, bf16]
+  - name: few terms
+    shape: 263x2:263x1
+    alg: [norm_lp_max, norm_lp_sum]
+    dtype: [f32, f16, bf16]
+    eps: [0, 2]

@@ -28,7 +28,7 @@ cases:
     runtime: 7
   - name: over 2^16 elements
     shape: 257x263
-    dtype: [f32, bf16, "f32:s8"]
+    dtype: [f32, f16, bf16, "f32:s8"]
     layout: [abx, "ab:ba"]
   - name: long integers
     shape: 7x73

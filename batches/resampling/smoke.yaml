@@ -23,6 +23,7 @@ cases:
     dtype: [f32, f16, bf16]
   - name: over 2^16 pixels, or channels
     shape: [1x1x70001:1x1x9001, 1x65539x1:1x65539x2]
+    dtype: [f32, f16, bf16]
   - name: over 2^16 results
     shape: 1x7x67x71:1x7x97x101
     alg: linear

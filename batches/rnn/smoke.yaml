@@ -43,6 +43,10 @@ cases:
     wei_scales: [common, per_oc]
 
   - name: many steps
-    shape: 200x2x16
+    shape: 131x2x16
     cell: [vanilla, lstm, gru]
     dir: [fwd, bwd]
+  - name: many steps in 16 bits
+    shape: 131x1x16
+    cell: [lstm, gru]
+    dtype: [f16, bf16]

@@ -22,6 +22,7 @@ cases:
 
   - name: long
     shape: [1x1x65539x2, 1x1x3x600]
+    dtype: [f32, f16, bf16]
   - name: many heads, and over 2^16 elements
     shape: 1x67x9x128
     pairing: [half, interleaved]

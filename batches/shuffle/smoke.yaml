@@ -15,4 +15,4 @@ cases:
   - name: many channels
     shape: [2x777x3, 1x65541]
     group: 3
-    dtype: [f32, f16]
+    dtype: [f32, f16, bf16]

@@ -50,6 +50,13 @@ cases:
     dtype: [f32, f16, bf16]
   - name: over 2^16 rows
     shape: 65539x2
+    dtype: [f32, f16, bf16]
   - name: over 2^16 gradients
     shape: 1x70001
     dir: bwd_data
+    dtype: [f32, f16, bf16]
+  - name: a long axis that is not the last
+    shape: 2x1031x3
+    axis: 1
+    dir: [fwd, bwd_data]
+    dtype: [f32, f16, bf16]
