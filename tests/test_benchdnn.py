@@ -85,7 +85,7 @@ MEANINGS = """
 --lrn --alg=WITHIN ic3ih4ls3k2
     lrn shape=2x3x4x4 alg=within alpha=0.0001220703125 dir=fwd_train k=2 size=3 layout=abx:any
 --matmul --bia-dt=f32 --attr-post-ops=add:f32:per_oc+prelu:4 --attr-scales=wei:per_oc 2x3x4:2x4x5
-    matmul shape=2x3x4:2x4x5 bias=f32 bias_mask=2 layout=any post_ops=add:f32:2+prelu:per_oc
+    matmul shape=2x3x4:2x4x5 bias=f32 bias_mask=2 layout=any post_ops=add:f32:2:any+prelu:per_oc
     scales=wei:per_oc
 --matmul --dt=f16:s4:f16 --attr-fpmath=f16:true --attr-scales=wei:per_ocic:f16:4x1 2x3x8:2x8x6
     matmul shape=2x3x8:2x8x6 dtype=f16:s4:f16 layout=any scales=wei:6:f16:4x1

@@ -1,5 +1,17 @@
 # The example of every listed defect. scripts/list-defects writes this file.
 cases:
+  # cuda: conv-f16-negative-infinity
+  - conv shape=2x8x7x6:16x8x3x2 dtype=f16 layout=any
+  # cuda: conv-nan-crosses-groups
+  - conv shape=1x20x1:40x1x1 dir=bwd_data dtype=bf16 groups=20
+  # cuda: conv-nan-spreads-with-stride
+  - conv shape=1x1x3x5:2x1x1x1 dir=bwd_data dtype=bf16 layout=abx:abx:axb stride=2
+  # cuda: conv-depthwise-nan-spreads
+  - conv shape=4x64x28x28:64x1x3x3 dir=bwd_weights groups=64 layout=axb:any:axb pad=1
+  # cuda: conv-depthwise-f16-sums
+  - conv shape=4x64x28x28:64x1x3x3 dir=bwd_weights dtype=f16 groups=64 layout=axb:any:axb pad=1
+  # cuda: logsoftmax-strided-cancels
+  - softmax shape=2x2 alg=logsoftmax axis=0
   # onednn: binary-permuted-unwritten
   - binary shape=2x3x1x4:1x1x1x1 alg=mul isa=avx2 layout=acbd:abcd:acbd
   # onednn: binary-transposed-post-op

@@ -41,4 +41,6 @@ def _sizes(given: problems.Descriptor) -> problems.Sizes:
     return frame._replace(dst_rank=2), found
 
 
-BENCHDNN = Driver(LAYER_OPTIONS, problems.Entries("mb ic! i* oc!", _sizes), layer_from_benchdnn)
+BENCHDNN = Driver(
+    LAYER_OPTIONS, problems.Entries("mb ic! i* oc!", _sizes), layer_from_benchdnn, keeps_any=True
+)

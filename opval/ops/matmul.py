@@ -240,4 +240,6 @@ _OPTIONS = PRODUCT_OPTIONS | {
     "grouped": options.unmodelled(),
 }
 _PROBLEM = problems.Shapes(2, lambda given: problems.Frame(len(given[0]), channel_axis=-1))
-BENCHDNN = Driver(_OPTIONS, _PROBLEM, _from_benchdnn, old_names={"bia_dt": "bia-dt"})
+BENCHDNN = Driver(
+    _OPTIONS, _PROBLEM, _from_benchdnn, old_names={"bia_dt": "bia-dt"}, keeps_any=True
+)

@@ -184,7 +184,8 @@ class Builder:
         return self._owner.enter_context(self.api.created(kind, create, *arguments))
 
     def exact(self, tensor: Tensor) -> Handle:
-        is_taken = self.case.driver == "reorder" and tensor.tag.text.isalpha()
+        is_tagged = self.case.driver == "reorder" and tensor.tag.text.isalpha()
+        is_taken = is_tagged and self.version < (3, 13)  # which checks a tag's strides too
         if splits_bytes(tensor) and not (is_taken or tensor.layout.blocks):
             raise Unsupported("oneDNN has no rows that start inside a byte")
         return self._owner.enter_context(self._device.described(tensor))

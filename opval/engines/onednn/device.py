@@ -25,7 +25,7 @@ class HostScalar(ctypes.c_void_p):
 
 
 def splits_bytes(tensor: Tensor) -> bool:
-    """Whether it has rows that start inside a byte, which oneDNN takes only from a tag."""
+    """Whether it has rows that start inside a byte, which oneDNN takes at most from a tag."""
     return tensor.format.bits == 4 and any(n > 1 and n % 2 for n in tensor.layout.strides)
 
 

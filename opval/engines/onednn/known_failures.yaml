@@ -1796,7 +1796,7 @@ known_failures:
     evidence: >-
       ref_matmul.cpp stores the quotient as it is, though the scale is rounded down and so lets it
       pass 448.
-    since: 3.12.1
+    since: 3.11.1
     driver: matmul
     where: {dynamic_scale: [mx, fp]}
     when: dst.dtype == 'f8_e4m3'
@@ -1821,8 +1821,9 @@ known_failures:
   - name: reorder-4-bit-odd-runs
     why: Two neighbours in row-major order are taken to share a byte, though the layout parts them.
     example: reorder shape=2x6x3x3 dtype=s4:f32 layout=bacd isa=avx2
-    evidence: benchdnn 3.12.1 fails too.
+    evidence: benchdnn 3.12.1 fails too. Since oneDNN commit ad0f5cb00d, the layout is refused.
     since: 3.11.1
+    fixed: 3.13.0
     driver: reorder
     when: >-
       any(t.dtype in ('s4', 'u4', 'f4_e2m1') and any(prod(t.shape[at:]) % 2 and t.strides[at - 1] !=

@@ -156,7 +156,8 @@ def quantities_text(text: str, unit: str, frame: Frame) -> str:
 
 
 @lru_cache(4096)
-def post_ops_text(text: str, frame: Frame, dst_type: str, has_runtime_sizes: bool = False) -> str:
+def post_ops_text(text: str, frame: Frame, dst_type: str, is_open: bool = False) -> str:
+    """`is_open` leaves the layout of every operand that names none to the library."""
     rank = frame.dst_rank or frame.rank
     channels = _channels("dst", frame)
     items = []
@@ -172,10 +173,9 @@ def post_ops_text(text: str, frame: Frame, dst_type: str, has_runtime_sizes: boo
             kind, mask, tag, strides = fields
             is_last = (mask, frame.post_op_channel_axis) == ("per_oc", -1)
             bits = 1 << rank - 1 if is_last else _bits(mask or "0", rank)
-            # Along one axis, every plain layout is the same. With run-time sizes the kernel is not.
-            is_open = has_runtime_sizes or (bits & (1 << rank) - 1).bit_count() > 1
-            usual = "any" if is_open else "abx"
-            layout = strides or values.layout(usual if tag in ("", "any") else tag, rank)
+            # Along one axis, every plain layout is the same.
+            usual = "any" if is_open or (bits & (1 << rank) - 1).bit_count() > 1 else "abx"
+            layout = strides or values.layout(tag or usual, rank)
             items.append(f"{name}:{kind}:{mask_text(bits, rank, channels)}:{layout}")
         else:
             # A third number was a scale until oneDNN 3.0. benchdnn still reads past it.

@@ -54,6 +54,9 @@ class Driver:
     problem: Syntax
     own_parameters: Callable[[Row], Values]  # all but those of the problem and of shared options
     old_names: Mapping[str, str] = frozendict()  # of options
+    keeps_any: bool = (
+        False  # whether a post-op's `any` gets other kernels than its one plain layout
+    )
 
     @cached_property
     def options(self) -> dict[str, Option]:
@@ -83,8 +86,7 @@ class Driver:
             found["deterministic"] = "true"
         if text := row["attr-post-ops"]:
             dst_type = found["dtype"].rpartition(":")[2]
-            is_open = bool(found.get("runtime", "").strip("0:"))
-            found["post_ops"] = attributes.post_ops_text(text, frame, dst_type, is_open)
+            found["post_ops"] = attributes.post_ops_text(text, frame, dst_type, self.keeps_any)
         if text := row["attr-scales"]:
             found["scales"] = attributes.quantities_text(text, "1", frame)
         if text := row["attr-zero-points"]:
