@@ -10,7 +10,7 @@ from opval.numerics.formats import F32, Array, Format
 from opval.numerics.rounding import fit
 from opval.ops.add_rmsnorm import AddRmsNorm
 from opval.ops.lnorm import LayerNorm
-from opval.reference.common import norms
+from opval.reference.common import norm_fills, norms
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.operators import operate
 from opval.reference.common.trial import Expectation, Inputs, Trial
@@ -31,7 +31,7 @@ def _norm_of(trial: Trial[AddRmsNorm], format: Format) -> Trial[Any]:
 
 
 def draw(trial: Trial[AddRmsNorm]) -> dict[str, Array]:
-    data, other = norms.draw(_norm_of(trial, trial.case.dtype[0])), trial.draw("residual")
+    data, other = norm_fills.draw(_norm_of(trial, trial.case.dtype[0])), trial.draw("residual")
     if trial.fill is Fill.EXACT:
         return data | {"residual": other.small()}
     # Of each element's own size, so that neither term hides the other.

@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -8,14 +9,16 @@ from opval.numerics.blocks import PIECE_ELEMENTS, Index, blocks
 from opval.numerics.draw import extremes, tiny_values
 from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import UNIT
-from opval.numerics.threads import for_each, in_order
+from opval.numerics.sums import Axes, add_up
+from opval.numerics.threads import for_each
 from opval.ops.softmax import Softmax
-from opval.reference.common.ball import MOST_LOST, Ball
+from opval.reference.common.ball import MOST_LOST, Ball, long_sum
 from opval.reference.common.dropout import with_mask
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import MOST_SPECIALS, draw_attributes, draw_summed
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.lines import TINY, set_level, some_lines
+from opval.reference.common.long_lines import by_lines, combined
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -35,18 +38,6 @@ def _draw_backward(trial: Trial[Softmax]) -> dict[str, Array]:
 
     for_each(normalise, blocks(case.shape, [case.axis % len(case.shape)], PIECE_ELEMENTS))
     return {"dst": dst, "diff_dst": draw_summed(trial, "diff_dst", case.shape[case.axis])}
-
-
-def _expect_backward(trial: Trial[Softmax], inputs: Inputs, index: Index) -> Interval:
-    dst, gradient = (Ball.load(trial, inputs, role, index) for role in ("dst", "diff_dst"))
-    axes = (trial.case.axis,)
-    if trial.case.alg == "softmax":
-        # If it is multiplied out, it rounds at the size of each product.
-        difference = gradient.rounded() - (dst * gradient).sum(axes).rounded()
-        return (dst * difference).interval()
-    shares, declared = dst.exp(), trial.arithmetic.accuracy.get("exp", Accuracy())
-    shares = shares.widened(declared.relative * shares.mid + declared.absolute)
-    return (gradient - shares * gradient.sum(axes)).interval()
 
 
 def _add_flat_and_steep_rows(trial: Trial[Softmax], src: Array) -> None:
@@ -95,54 +86,91 @@ def draw(trial: Trial[Softmax]) -> dict[str, Array]:
     return {"src": src} | draw_attributes(trial, magnitude)
 
 
-def _interval(trial: Trial[Softmax], epilogue: Epilogue, logits: Array) -> Interval:
-    axis, accuracy = trial.case.axis, trial.arithmetic.accuracy
+def _backward(
+    trial: Trial[Softmax], inputs: Inputs, rows: Index, axes: Axes
+) -> Callable[[Index], Expectation]:
+    is_log, declared = trial.case.alg != "softmax", trial.arithmetic.accuracy.get("exp", Accuracy())
+    load = lru_cache(2)(partial(Ball.load, trial, inputs))
+
+    def terms(part: Index) -> Ball:
+        return load("diff_dst", part) if is_log else load("dst", part) * load("diff_dst", part)
+
+    total = long_sum(terms, rows, axes)
+
+    def of_part(part: Index) -> Expectation:
+        dst, gradient = load("dst", part), load("diff_dst", part)
+        if is_log:
+            shares = dst.exp()
+            shares = shares.widened(declared.relative * shares.mid + declared.absolute)
+            result = gradient - shares * total
+        else:  # if it is multiplied out, it rounds at the size of each product
+            result = dst * (gradient.rounded() - total.rounded())
+        return "diff_src", part, Epilogue(trial, inputs, part, "diff_src").finish(result.interval())
+
+    return of_part
+
+
+def _forward(
+    trial: Trial[Softmax], inputs: Inputs, rows: Index, axes: Axes
+) -> Callable[[Index], Expectation]:
+    case, src, accuracy = trial.case, inputs["src"], trial.arithmetic.accuracy
     exp, log = accuracy.get("exp", Accuracy()), accuracy.get("log", Accuracy())
-    shifted = logits - logits.max(axis, keepdims=True)
-    terms = np.exp(shifted)
-    total = terms.sum(axis, keepdims=True)
-    shares = terms / total
-    # Rounding the argument, in the subtraction and in a change of base, is magnified by exp.
-    term_error = (
-        np.maximum(shifted, -_OUT_OF_SIGHT) * (-2 * UNIT) + LIBM_UNITS * UNIT + exp.relative
-    )
-    total_error = (shares * term_error).sum(axis, keepdims=True)
-    total_error += exp.absolute * logits.shape[axis] / total
+    length = case.shape[case.axis]
+    logits = lru_cache(1)(lambda part: src[part].astype(np.float64))
+    peak = combined(np.maximum, lambda part: logits(part).max(axes, keepdims=True), rows, axes)
+
+    @lru_cache(1)
+    def exponentials(part: Index) -> tuple[Array, Array, Array]:
+        """Their arguments, their values, and their errors."""
+        shifted = logits(part) - peak
+        terms = np.exp(shifted)
+        # Rounding the argument, in the subtraction and in a change of base, is magnified by exp.
+        errors = np.maximum(shifted, -_OUT_OF_SIGHT)
+        errors *= -2 * UNIT
+        errors += LIBM_UNITS * UNIT + exp.relative
+        errors *= terms
+        return shifted, terms, errors
+
+    def sum_of(measure: Callable[[Array, Array, Array], Array]) -> Array:
+        return combined(np.add, lambda part: add_up(axes, measure(*exponentials(part))), rows, axes)
+
+    total = sum_of(lambda _, terms, errors: terms)
+    total_error = (sum_of(lambda _, terms, errors: errors) + exp.absolute * length) / total
     total_error /= 1 - exp.relative
     if trial.fill is not Fill.EXACT:
         # An addition loses at most one rounding, and at most the term itself. A one-pass
         # kernel also rescales its sum at each new maximum.
-        total_error += np.minimum(np.minimum(shares, UNIT).sum(axis, keepdims=True), MOST_LOST)
-        total_error += LIBM_UNITS * UNIT * np.log(logits.shape[axis])
-    held = trial.case.dtype[1] if trial.case.relaxed and trial.case.dtype[1].is_float else F32
+        lost = sum_of(lambda _, terms, errors: np.minimum(terms, UNIT * total)) / total
+        total_error += np.minimum(lost, MOST_LOST) + LIBM_UNITS * UNIT * np.log(length)
+    held = case.dtype[1] if case.relaxed and case.dtype[1].is_float else F32
     rounding = 2.0**-held.precision
-    if trial.case.alg == "softmax":
+
+    def interval(epilogue: Epilogue, shifted: Array, terms: Array, errors: Array) -> Interval:
+        if case.alg != "softmax":
+            log_total = np.log(total)
+            log_error = total_error + log_total * (LIBM_UNITS * UNIT + log.relative) + log.absolute
+            result = Interval.point(shifted - log_total)
+            return result.widened((UNIT + rounding) * result.magnitude + log_error)
         underflow = LIBM_UNITS * F32.min_subnormal + exp.absolute + held.min_subnormal
+        of_division = total_error + 2 * UNIT + rounding
         if trial.arithmetic.stages_in_output:
-            kept = epilogue.staged(Interval.point(terms).widened(terms * term_error + underflow))
+            kept = epilogue.staged(Interval.point(terms).widened(errors + underflow))
             result = Interval(kept.low / total, kept.high / total)
-            return result.widened(result.high * (total_error + 2 * UNIT + rounding) + underflow)
-        radius = shares * (term_error + (total_error + 2 * UNIT + rounding)) + underflow
-        return Interval.point(shares).widened(radius)
-    log_total = np.log(total)
-    log_error = total_error + log_total * (LIBM_UNITS * UNIT + log.relative) + log.absolute
-    result = Interval.point(shifted - log_total)
-    return result.widened((UNIT + rounding) * result.magnitude + log_error)
+            return result.widened(result.high * of_division + underflow)
+        radius = (errors + terms * of_division) * (1 / total) + underflow
+        return Interval.point(terms / total).widened(radius)
+
+    def of_part(part: Index) -> Expectation:
+        epilogue = Epilogue(trial, inputs, part)
+        value = interval(epilogue, *exponentials(part))
+        if "softmax" in trial.arithmetic.drops_nan:
+            value = value.unconstrained(np.isnan(value.low))
+        return "dst", part, epilogue.finish(epilogue.scale(value, ["src"]))
+
+    return of_part
 
 
 def expect(trial: Trial[Softmax], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
-
-    def of_block(index: Index) -> Expectation:
-        if case.is_backward:
-            value = _expect_backward(trial, inputs, index)
-            return "diff_src", index, Epilogue(trial, inputs, index, "diff_src").finish(value)
-        epilogue = Epilogue(trial, inputs, index)
-        value = _interval(trial, epilogue, inputs["src"][index].astype(np.float64))
-        if "softmax" in trial.arithmetic.drops_nan:
-            value = value.unconstrained(np.isnan(value.low))
-        return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
-
-    return with_mask(
-        case, in_order(of_block, blocks(case.shape, whole=[case.axis % len(case.shape)]))
-    )
+    axes, prepare = (case.axis % len(case.shape),), _backward if case.is_backward else _forward
+    return with_mask(case, by_lines(case.shape, axes, partial(prepare, trial, inputs, axes=axes)))

@@ -24,8 +24,8 @@ from opval.results import Fill
 NORM_COEFFICIENT = 5.0
 TOTAL_COEFFICIENT = 2.5
 # Multiplying by this overflows float64 exactly where a value overflows f32.
-_TO_OVERFLOW = 2.0**896
-_HEADROOM = 2.0**28
+TO_OVERFLOW = 2.0**896
+HEADROOM = 2.0**28
 # Up to this many terms, the bound exceeds what they could lose even if all rounded one way.
 _FEW = 25
 # Beyond this many, what only same-sign terms lose is too much to allow to a neighbouring sum.
@@ -101,7 +101,7 @@ class Ball:
 
     def __mul__(self, other: Ball | float) -> Ball:
         # In another order, a product of several factors may overflow on the way.
-        headroom, other = _HEADROOM if isinstance(other, Ball) else 1, _ball(other)
+        headroom, other = HEADROOM if isinstance(other, Ball) else 1, _ball(other)
         # Or a tiny factor may underflow before it meets a huge one.
         mine = self.radius + F32.min_normal
         if other is self:
@@ -154,8 +154,8 @@ def _rounded(
 ) -> Ball:
     """With `errors`, and `units` roundings of its own."""
     size = np.abs(mid) if size is None else size
-    radius = size * (_TO_OVERFLOW * headroom)
-    radius *= units * UNIT / (_TO_OVERFLOW * headroom)
+    radius = size * (TO_OVERFLOW * headroom)
+    radius *= units * UNIT / (TO_OVERFLOW * headroom)
     least: Array | float = F32.min_normal
     for error in errors:  # those that broadcast share one pass
         if isinstance(error, float) or error.size < radius.size:
@@ -223,7 +223,7 @@ def rounded_sum(
         np.add(radius, losses(2 * UNIT * size), out=radius, where=is_one_sided | (count <= _LONG))
         np.minimum(radius, MOST_LOST * np.maximum(size, length), out=radius)
     # No partial sum can be longer than this, so only here can one overflow.
-    radius += 0 * (length * (count**0.5 * _TO_OVERFLOW))
+    radius += 0 * (length * (count**0.5 * TO_OVERFLOW))
     return Ball(total, radius, size)
 
 

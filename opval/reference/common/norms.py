@@ -1,281 +1,262 @@
 """Batch, group and layer normalisation, which differ in what shares a mean."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from math import log2, prod
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from math import prod
 
 import numpy as np
 
-from opval.numerics.blocks import BLOCK_ELEMENTS, PIECE_ELEMENTS, Index, blocks, pick
-from opval.numerics.draw import extremes, tiny_values
-from opval.numerics.formats import Array
+from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks, pick
+from opval.numerics.formats import F32, Array
 from opval.numerics.layout import Shape
 from opval.numerics.masks import select
-from opval.numerics.rounding import UNIT, fit
-from opval.numerics.threads import for_each, in_order
+from opval.numerics.rounding import UNIT
+from opval.numerics.sums import add_up
+from opval.numerics.threads import in_order
 from opval.ops.common.functions import Function
 from opval.ops.common.norms import NormCase
-from opval.reference.common.ball import Ball, distinct_values
+from opval.reference.common.ball import HEADROOM, TO_OVERFLOW, Ball, distinct_values, long_sum
 from opval.reference.common.epilogue import Epilogue, expect_whole
-from opval.reference.common.fills import (
-    MOST_SPECIALS,
-    draw_attributes,
-    draw_summed,
-    wanted_magnitude,
-)
 from opval.reference.common.functions import evaluate
+from opval.reference.common.long_lines import by_lines, combined
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
 # In deviations. To fold a mean beyond this into a gradient leaves too little of the result.
 _FARTHEST_FOLDED = 2.0**14
+_TINY = F32.min_normal
+
+type _Terms = Callable[[Index], Ball]
 
 
-def _in_parts(case: NormCase, values: Array) -> Array:
-    """With each axis split in two: the part that picks a statistic, and the part that it covers."""
-    pairs = zip(values.shape, case.statistics_view, case.shape, strict=True)
-    parts = [
-        (size, 1) if count == full else (count, -(-size // count)) for size, count, full in pairs
-    ]
-    return values.reshape([size for part in parts for size in part])
+class _Norm:
+    """The inputs. Groups get an axis of their own, so that their statistics broadcast."""
+
+    def __init__(self, trial: Trial[NormCase], inputs: Inputs) -> None:
+        self.trial, self.case, self._inputs = trial, (case := trial.case), inputs
+        groups, channels = case.statistics_view[1], case.shape[1]
+        self._group_size = channels // groups if 1 < groups < channels else 0
+        self.shape, self.statistics_shape = map(self._split, (case.shape, case.statistics_view))
+        views = dict.fromkeys(["mean", "variance"], self.statistics_shape)
+        views |= dict.fromkeys(["scale", "shift"], self._split(case.parameter_view))
+        views |= dict.fromkeys(["src", "src1", "diff_dst"], self.shape)
+        viewed = {role: inputs[role].reshape(views[role]) for role in views.keys() & inputs}
+        self.load = partial(Ball.load, trial, viewed)
+        axes = range(len(self.shape))
+        # What a statistic is taken over, and what the gradient of a scale or a shift is.
+        self.covered = tuple(at for at in axes if self.statistics_shape[at] != self.shape[at])
+        channel_axes = (1, 2) if self._group_size else (case.channel_axis,)
+        self.across = tuple(at for at in axes if at not in channel_axes)
+        self.count = prod(self.shape) // prod(self.statistics_shape)
+
+    def _split(self, shape: Shape) -> Shape:
+        if not self._group_size:
+            return shape
+        groups = min(shape[1], self.case.statistics_view[1])
+        return shape[0], groups, shape[1] // groups, *shape[2:]
+
+    def mean(self, terms: _Terms, lines: Index, distinct: float = np.inf) -> Ball:
+        return long_sum(terms, lines, self.covered, distinct) / self.count
+
+    def expectation(self, role: str, index: Index, result: Ball) -> Expectation:
+        if size := self._group_size:  # a block has whole groups, or a part of one
+            images, groups, within, *rest = index
+            first, end = groups.start * size + within.start, (groups.stop - 1) * size + within.stop
+            index = images, slice(first, end), *rest
+            result = result.moved(lambda array: array.reshape(len(array), -1, *array.shape[3:]))
+        value, epilogue = result.interval(), Epilogue(self.trial, self._inputs, index, role)
+        if role == "dst":
+            if self.case.has_relu:
+                value = evaluate(Function("relu"), value, self.trial.arithmetic)
+            value = epilogue.scale(value, ["src"])
+        return role, index, epilogue.finish(value)
 
 
-def _mean(case: NormCase, values: Ball, distinct: float = np.inf) -> Ball:
-    count = prod(case.shape) // prod(case.statistics_view)
-    total = values.moved(partial(_in_parts, case)).sum(
-        tuple(range(1, 2 * len(case.shape), 2)), distinct
-    )
-    return total.moved(lambda array: array.reshape(array.shape[::2])) / count
+class _Lines:
+    """A block of src on its way through the forward pass, whole or in parts.
 
+    At each step an element's radius is `floor + slope * abs(x - mean)`, with one floor and one
+    slope for each statistic. That takes a fraction of the passes of a `Ball` for each step.
+    """
 
-def _per_element(case: NormCase, statistic: Array) -> Array:
-    """Only a group's statistic needs more than broadcasting."""
-    groups, channels = case.statistics_view[1], case.shape[1]
-    return np.repeat(statistic, channels // groups, 1) if 1 < groups < channels else statistic
-
-
-def _means_and_sizes(trial: Trial[NormCase]) -> list[tuple[float, float]]:
-    """What is added to the values behind one statistic, and what they are then multiplied by."""
-    format = trial.case.dtype[0]
-    large = 2.0**20 if format.is_wide else min(512, format.max / 8)  # its square overflows f16
-    near_eps = max(2.0 ** round(log2(trial.case.eps or 1e-5) / 2), 16 * format.min_subnormal)
-    if trial.fill is Fill.RANDOM:
-        return [
-            (0.3, 1),
-            (-1, large),
-            (0, min(near_eps, large)),
-            (2, 1),
-            (0, 1),
-            (2, 1 / 16),
-            (0, 4),
-        ]
-    # A mean far above the spread is what an unstable formula for the variance cannot take.
-    far = 31 * 2.0 ** min(format.precision - 4, 6)
-    tiny = max(2.0**-22, format.min_normal / 4)
-    return [
-        (far, 1),
-        (0, tiny),
-        (2, large),
-        (0, 1),
-        (-far, 1 / 16),
-        (0, max(2.0**-100 if trial.case.eps else 2.0**-40, format.min_normal / 4)),
-        (-1, 1),
-    ]
-
-
-def _draw_src(trial: Trial[NormCase]) -> Array:
-    case, source = trial.case, trial.draw("src")
-
-    def in_turn(choices: Sequence[float]) -> Array:
-        """So that even a few statistics get the first ones."""
-        return _per_element(case, np.resize(np.array(choices, src.dtype), case.statistics_view))
-
-    if trial.fill is Fill.EXACT:
-        src = source.small()
-        src += in_turn([1, 0, 4, 0, 1])
-    elif not source.format.is_float:
-        src = source.integers(source.format.min, source.format.max)
-    else:
-        src = source.reals()
-        if trial.fill is Fill.EDGE and not case.is_backward:
-            source.sprinkle(src, tiny_values(source.format), min(src.size // 64, MOST_SPECIALS))
-        means, sizes = zip(*_means_and_sizes(trial), strict=True)
-        src += in_turn(means)
-        src *= in_turn(sizes)
-    return src
-
-
-def draw(trial: Trial[NormCase]) -> dict[str, Array]:
-    case, src, format = trial.case, _draw_src(trial), trial.case.dtype[0]
-    statistics = prod(case.statistics_view)
-    data = {"src": src} | _draw_statistics(trial, src)
-    if trial.fill is Fill.EDGE and format.is_float and not case.is_backward:
-        trial.draw("src").sprinkle(src, extremes(format), min(statistics // 4, MOST_SPECIALS))
-    gain = 1.0
-    if not case.is_backward and "C" in case.flags and not case.scales:
-        gain = wanted_magnitude(case) / 2
-    for role in case.tensors.keys() & {"scale", "shift", "src1"}:
-        other = trial.draw(role)
-        data[role] = other.small() if trial.fill is Fill.EXACT else other.reals() * gain
-    if case.is_backward:
-        longest = src.size // min(statistics, case.shape[case.channel_axis])
-        return data | {"diff_dst": draw_summed(trial, "diff_dst", longest)}
-    return data | draw_attributes(trial, magnitude=2 * gain)
-
-
-def _draw_statistics(trial: Trial[NormCase], src: Array) -> dict[str, Array]:
-    case = trial.case
-    if not ("G" in case.flags or case.is_backward):
-        return {}
-    parts = _in_parts(case, fit(src, case.dtype[0]).astype(np.float32, copy=False))
-    covered, shape = tuple(range(1, parts.ndim, 2)), case.tensors["variance"].shape
-    mean, variance = np.zeros((2, *(1 if at % 2 else n for at, n in enumerate(parts.shape))))
-
-    def measure(index: Index) -> None:
-        values = parts[index]
+    def __init__(self, norm: _Norm, index: Index, given: bool) -> None:
+        case, self._norm = norm.case, norm
+        distinct, format = distinct_values(norm.trial, "src"), case.dtype[0]
+        src = lru_cache(1)(partial(norm.load, "src"))
+        self.statistics: dict[str, Ball] = {}
+        if given:
+            self.statistics["variance"] = norm.load("variance", index)
+        floor: Array | float = _TINY + format.min_normal * (format in norm.trial.arithmetic.flushes)
+        roundings = int(format.precision > F32.precision)
+        self._centred: _Terms = src
         if "M" not in case.flags:
-            pick(mean, index)[...] = values.mean(covered, np.float64, keepdims=True)
-            values = values - pick(mean, index).astype(np.float32)
-        pick(variance, index)[...] = np.square(values).mean(covered, np.float64, keepdims=True)
-
-    for_each(measure, blocks(parts.shape, covered, PIECE_ELEMENTS))
-    mean, variance = mean.astype(np.float32).reshape(shape), variance.reshape(shape)
-    if "G" in case.flags:  # unlike src's own, so that a kernel that computes them again fails
-        noise = trial.draw("variance")
-        variance = (variance + np.square(mean) / 64) * np.abs(noise.reals())
-        mean = mean + np.sqrt(variance) * noise.reals() / 2
-    return {"variance": variance} | ({} if "M" in case.flags else {"mean": mean})
-
-
-class _Normalised:
-    """A block of src, on its way through the forward pass."""
-
-    def __init__(self, trial: Trial[NormCase], inputs: Inputs, index: Index, given: bool) -> None:
-        self._trial, self._inputs, self._index = trial, inputs, index
-        case, distinct = trial.case, distinct_values(trial, "src")
-        type_of = trial.arithmetic.type_of
-        # Given statistics are loaded for each element already.
-        spread = (lambda array: array) if given else partial(_per_element, case)
-        centred = src = Ball.load(trial, inputs, "src", index)
-        self.statistics = {}
-        if "M" not in case.flags:
-            mean = self._load("mean", case.statistics_view) if given else _mean(case, src, distinct)
-            self.statistics["mean"] = mean = mean.held_in(type_of("mean"))
+            mean = norm.load("mean", index) if given else norm.mean(src, index, distinct)
+            self.statistics["mean"] = mean
             # x * a + (b - mean * a) rounds at the size of the mean, not of the difference.
             folded = mean.size
             if given and case.is_backward:
-                deviation = np.sqrt(self._load("variance", case.statistics_view).mid + case.eps)
+                deviation = np.sqrt(self.statistics["variance"].mid + case.eps)
                 folded = np.minimum(folded, _FARTHEST_FOLDED * deviation)
-            centred = src - mean.widened(3 * UNIT * folded).moved(spread)
-            centred = centred.held_in(type_of("centred"))
-        if given:
-            variance = self._load("variance", case.statistics_view)
-        else:
-            variance = _mean(case, (centred * centred).held_in(type_of("squares")), distinct)
-        self.statistics["variance"] = variance = variance.held_in(type_of("variance"))
-        inverse = (variance + case.eps).held_in(type_of("variance")).power(-0.5, units=4)
-        self.inverse_deviation = inverse.held_in(type_of("inverse_deviation")).moved(spread)
-        self.values = (centred * self.inverse_deviation).held_in(type_of("normalised"))
+            floor = floor + mean.radius + UNIT * (3 * folded + roundings * mean.size) + _TINY
+            roundings += 1
+            self._centred = lru_cache(1)(lambda part: Ball(src(part).mid - mean.mid))
+        if not given:
+            self.statistics["variance"] = self._variance(index, floor, roundings, distinct)
+        self.inverse_deviation = inverse = (self.statistics["variance"] + case.eps).power(-0.5, 4)
+        most = inverse.mid + inverse.radius + _TINY
+        self._floor = most * floor + 2 * _TINY
+        self._slope = most * (roundings * UNIT) + inverse.radius + _TINY + UNIT * inverse.mid
 
-    def _load(self, role: str, view: Shape) -> Ball:
-        values = self._inputs[role].reshape(view)
-        if role in ("mean", "variance"):
-            values = _per_element(self._trial.case, values)
-        return Ball.load(self._trial, {role: values}, role, self._index)
+    def _variance(
+        self, index: Index, floor: Array | float, roundings: int, distinct: float
+    ) -> Ball:
+        norm, centred, axes = self._norm, self._centred, self._norm.covered
 
-    def scaled(self, values: Ball) -> Ball:
-        case = self._trial.case
-        return values * self._load("scale", case.parameter_view) if "C" in case.flags else values
+        @lru_cache(1)
+        def squares(part: Index) -> Ball:
+            values = np.square(centred(part).mid)
+            return Ball(values, size=values)
 
-    def before_relu(self) -> Ball:
-        case, result = self._trial.case, self.scaled(self.values)
-        result = result.held_in(self._trial.arithmetic.type_of("scaled"))
-        if "H" in case.flags:
-            shift = self._load("shift", case.parameter_view)
+        total = long_sum(squares, index, axes, distinct).rounded(2 * roundings + 1, HEADROOM)
+        sizes = combined(np.add, lambda part: add_up(axes, centred(part).size), index, axes)
+        return total.widened(2 * floor * sizes + norm.count * (floor * floor + _TINY)) / norm.count
+
+    def normalised(self, part: Index, further_roundings: int = 0) -> Ball:
+        centred, inverse = self._centred(part), self.inverse_deviation.mid
+        # As for a product of balls, the radius overflows where another order of factors might.
+        gain = np.maximum(inverse, 1 / HEADROOM) * (TO_OVERFLOW * HEADROOM)
+        radius = centred.size * gain
+        radius *= (self._slope + further_roundings * UNIT * inverse) / gain
+        radius += self._floor
+        return Ball(centred.mid * inverse, radius)
+
+    def before_relu(self, part: Index) -> Ball:
+        flags, load = self._norm.case.flags, self._norm.load
+        result = self.normalised(part, further_roundings="C" in flags)
+        if "C" in flags:
+            scale = load("scale", part)
+            # Dividing by the least slope covers a scale that underflows before it meets its factor.
+            radius = result.radius * (scale.size + scale.radius + _TINY / UNIT)
+            if scale.radius:
+                radius += result.size * scale.radius
+            result = Ball(result.mid * scale.mid, radius)
+        if "H" in flags:
+            shift = load("shift", part)
             result = result + shift.widened(UNIT * shift.size)
-        return result + self._load("src1", case.shape) if "A" in case.flags else result
+        elif "C" in flags:
+            result = result.widened(_TINY)
+        return result + load("src1", part) if "A" in flags else result
 
 
-def _incoming(trial: Trial[NormCase], inputs: Inputs, index: Index) -> Ball:
-    """The gradient before ReLU, if there is one."""
-    case, gradient = trial.case, Ball.load(trial, inputs, "diff_dst", index)
-    if not case.has_relu:
-        return gradient
-    result = _Normalised(trial, inputs, index, given="G" in case.flags).before_relu()
-    is_unsure = ~(result.size > result.radius)
-    # The product also lets a masked NaN or Inf through, as a kernel that multiplies would.
-    doubt = gradient.size * is_unsure + gradient.radius
-    return Ball(select(result.mid > 0, gradient.mid), doubt)
+class _Gradients:
+    """What the backward pass adds up, for a block."""
+
+    def __init__(self, norm: _Norm, index: Index) -> None:
+        self._norm, self._index, case = norm, index, norm.case
+        self._given = given = _Lines(norm, index, given=True)
+        self._normalised = lru_cache(1)(given.normalised)
+        forward = _Lines(norm, index, False) if case.has_relu and "G" not in case.flags else given
+
+        @lru_cache(1)
+        def incoming(part: Index) -> Ball:
+            """The gradient before ReLU, if there is one."""
+            gradient = norm.load("diff_dst", part)
+            if not case.has_relu:
+                return gradient
+            result = forward.before_relu(part)
+            is_unsure = ~(result.size > result.radius)
+            # The product also lets a masked NaN or Inf through, as a kernel that multiplies would.
+            doubt = gradient.size * is_unsure + gradient.radius
+            return Ball(select(result.mid > 0, gradient.mid), doubt)
+
+        self._incoming = incoming
+
+    def parameter_terms(self, role: str, part: Index) -> Ball:
+        incoming = self._incoming(part)
+        return incoming if role == "diff_shift" else incoming * self._normalised(part)
+
+    def of_sources(self) -> Callable[[Index], list[Expectation]]:
+        norm, incoming, normalised = self._norm, self._incoming, self._normalised
+        flags, slope, level = norm.case.flags, None, None
+
+        @lru_cache(1)
+        def weighted(part: Index) -> Ball:
+            return incoming(part) * norm.load("scale", part) if "C" in flags else incoming(part)
+
+        if "G" not in flags:
+            slope = norm.mean(lambda part: weighted(part) * normalised(part), self._index)
+            level = None if "M" in flags else norm.mean(weighted, self._index)
+
+        def of_part(part: Index) -> list[Expectation]:
+            result = weighted(part)
+            # The terms may be added in another order, and be scaled before or after.
+            reordering = 4 * UNIT * result.size
+            if slope:
+                result -= normalised(part) * slope
+            if level:
+                result -= level
+            results = {"diff_src1": incoming(part)} if "A" in flags else {}
+            results["diff_src"] = result.widened(reordering) * self._given.inverse_deviation
+            return [norm.expectation(role, part, ball) for role, ball in results.items()]
+
+        return of_part
 
 
-def _expect_backward(
-    trial: Trial[NormCase], inputs: Inputs, covered: list[int]
-) -> Iterator[Expectation]:
-    case, spread = trial.case, partial(_per_element, trial.case)
-    across = [axis for axis in range(len(case.shape)) if axis != case.channel_axis]
-    # The gradients of scale and shift are sums over all else.
+def _expect_backward(norm: _Norm) -> Iterator[Expectation]:
+    case, shape = norm.case, norm.shape
     summed = [role for role in ("diff_scale", "diff_shift") if role in case.tensors]
+    sums_shape = tuple(1 if axis in norm.across else size for axis, size in enumerate(shape))
     # In batch norm, both kinds of sum can use the same blocks.
-    is_one_walk = set(covered) <= set(across)
+    is_one_walk = sums_shape == norm.statistics_shape
+    sums = {role: np.empty((2, *sums_shape)) for role in summed}
 
-    def load(index: Index) -> tuple[Ball, _Normalised]:
-        return _incoming(trial, inputs, index), _Normalised(trial, inputs, index, given=True)
+    def add_up_role(gradients_of: Callable[[Index], _Gradients], index: Index, role: str) -> None:
+        total = long_sum(lambda at: gradients_of(at).parameter_terms(role, at), index, norm.across)
+        _store(sums[role], index, total)
 
-    def add_up(gradient: Ball, normalised: _Normalised) -> list[Ball]:
-        terms = (gradient * normalised.values if r == "diff_scale" else gradient for r in summed)
-        return [each.sum(tuple(across)) for each in terms]
+    def prepare(index: Index) -> Callable[[Index], list[Expectation]]:
+        gradients = _Gradients(norm, index)
+        for role in summed if is_one_walk else ():
+            add_up_role(lambda _: gradients, index, role)
+        return gradients.of_sources()
 
-    def of_block(index: Index) -> tuple[list[Expectation], list[Ball]]:
-        gradient, normalised = load(index)
-        result = weighted = normalised.scaled(gradient)
-        if "G" not in case.flags:
-            result -= normalised.values * _mean(case, weighted * normalised.values).moved(spread)
-            if "M" not in case.flags:
-                result -= _mean(case, weighted).moved(spread)
-        # The terms may be added in another order, and be scaled before or after.
-        result = result.widened(4 * UNIT * weighted.size) * normalised.inverse_deviation
-        outputs = {"diff_src1": gradient} if "A" in case.flags else {}
-        expectations: list[Expectation] = [
-            (role, index, Epilogue(trial, inputs, index, role).finish(ball.interval()))
-            for role, ball in (outputs | {"diff_src": result}).items()
-        ]
-        return expectations, add_up(gradient, normalised) if is_one_walk else []
+    def add_up_columns(index: Index) -> None:
+        gradients_of = lru_cache(1)(partial(_Gradients, norm))
+        for role in summed:
+            add_up_role(gradients_of, index, role)
 
-    sums = []
-    whole = across if is_one_walk and summed else covered
-    for expectations, parts in in_order(of_block, blocks(case.shape, whole)):
+    for expectations in by_lines(shape, norm.covered, prepare):
         yield from expectations
-        sums.append(parts)
     if summed and not is_one_walk:
         # Narrower than a cache line, a block of columns would fetch mostly what it does not use.
-        least = 16 * prod(case.shape[:-1]) * (case.channel_axis == len(case.shape) - 1)
-        columns = blocks(case.shape, across, max(least, BLOCK_ELEMENTS))
-        sums = list(in_order(lambda index: add_up(*load(index)), columns))
-    for role, *parts in zip(summed, *sums, strict=True):
-        is_exact = role == "diff_shift" and trial.fill is Fill.EXACT and not case.has_relu
-        yield expect_whole(trial, role, Ball.joined(parts).interval(is_exact))
+        least = 16 * prod(shape[:-1]) * (len(shape) - 1 not in norm.across)
+        columns = blocks(shape, norm.across, max(least, BLOCK_ELEMENTS))
+        list(in_order(add_up_columns, columns))
+    for role, (mid, radius) in sums.items():
+        is_exact = role == "diff_shift" and norm.trial.fill is Fill.EXACT and not case.has_relu
+        yield expect_whole(norm.trial, role, Ball(mid, radius).interval(is_exact))
+
+
+def _store(mids_and_radii: Array, index: Index, ball: Ball) -> None:
+    pick(mids_and_radii[0], index)[...] = ball.mid
+    pick(mids_and_radii[1], index)[...] = ball.radius
 
 
 def expect(trial: Trial[NormCase], inputs: Inputs) -> Iterator[Expectation]:
-    case = trial.case
-    view = case.statistics_view
-    covered = [axis for axis, size in enumerate(case.shape) if view[axis] != size]
+    case, norm = trial.case, _Norm(trial, inputs)
     if case.is_backward:
-        yield from _expect_backward(trial, inputs, covered)
+        yield from _expect_backward(norm)
         return
     written = [role for role in ("mean", "variance") if role in case.tensors and role not in inputs]
-    statistics = {role: np.empty((2, *view)) for role in written}
+    statistics = {role: np.empty((2, *norm.statistics_shape)) for role in written}
+    given = "G" in case.flags
 
-    def of_block(index: Index) -> Expectation:
-        normalised = _Normalised(trial, inputs, index, given="G" in case.flags)
-        for role, (mid, radius) in statistics.items():
-            ball = normalised.statistics[role]
-            mid[index], radius[index] = ball.mid, ball.radius
-        value, epilogue = normalised.before_relu().interval(), Epilogue(trial, inputs, index)
-        if case.has_relu:
-            value = evaluate(Function("relu"), value, trial.arithmetic)
-        return "dst", index, epilogue.finish(epilogue.scale(value, ["src"]))
+    def prepare(index: Index) -> Callable[[Index], Expectation]:
+        lines = _Lines(norm, index, given)
+        for role, whole in statistics.items():
+            _store(whole, index, lines.statistics[role])
+        return lambda part: norm.expectation("dst", part, lines.before_relu(part))
 
-    yield from in_order(of_block, blocks(case.shape, whole=covered))
+    yield from by_lines(norm.shape, () if given else norm.covered, prepare)
     for role, (mid, radius) in statistics.items():
         yield expect_whole(trial, role, Ball(mid, radius).interval())
