@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from support.engines import Altered, check, faults
 
 from opval.checking.check import reference_of
 from opval.judge.exact import Exact
-from opval.numerics.arithmetic import IEEE, Arithmetic
+from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
 from opval.numerics.rounding import round_to
 from opval.ops.common.case import Access, parse_case
 from opval.planning.selection import Selection
@@ -87,3 +88,29 @@ def test_integers_cover_the_declared_safe_range_and_no_more(fill):
     assert (inputs["wei"].min(), inputs["wei"].max()) == (-64, 64)
     assert not (inputs["wei"] % 2).any()
     assert (inputs["src"].min(), inputs["src"].max()) == (-128, 127)
+
+
+@pytest.mark.parametrize(("error", "is_checked"), [(0.01, True), (0.4, False)])
+def test_a_bound_that_takes_plainly_wrong_answers_gives_a_skip(error, is_checked):
+    engine = Altered(arithmetic=Arithmetic(accuracy=frozendict(exp=Accuracy(relative=error))))
+    result = check("eltwise shape=9x33 alg=exp fill=exact", engine)
+    assert not result.failures
+    assert ("bound of dst is too wide" not in (result.skip_reason or "")) == is_checked
+
+
+def test_an_output_that_may_be_anything_gives_a_skip():
+    assert "too wide" in check("pool shape=1x3x1 kernel=1 pad=1 stride=2 alg=max").skip_reason
+
+
+def test_a_wide_bound_hides_no_failure():
+    wide = Arithmetic(accuracy=frozendict(exp=Accuracy(relative=0.4)))
+    result = check("eltwise shape=9x33 alg=exp", Altered(None, lambda real, x: -real(x), wide))
+    assert result.failures
+    assert not result.skip_reason
+
+
+@pytest.mark.parametrize("error", [-0.02, 0.02])
+def test_a_sum_of_millions_of_one_sign_is_held_to_a_percent(error):
+    text = "reduction shape=4194304:1 alg=norm_lp_sum p=1"
+    result = check(text, Altered(compute=lambda real, inputs: real(inputs) * (1 + error)))
+    assert {"exact", "random"} <= faults(result).keys()

@@ -20,11 +20,13 @@ from opval.engines.common.implementations import picked, preparations, prepare_n
 from opval.engines.common.protocol import Engine, Kernel
 from opval.errors import BadInput, LibraryError, Unsupported
 from opval.float_mode import library_mode
+from opval.judge.interval import Interval
+from opval.judge.sharpness import Sharpness
 from opval.judge.tally import Tally
 from opval.numerics.arithmetic import IEEE
 from opval.numerics.codes import as_bits
 from opval.numerics.formats import Array
-from opval.ops.common.case import Case, parse_case
+from opval.ops.common.case import Access, Case, parse_case
 from opval.ops.common.implementations import ImplFilter
 from opval.planning.settings import Settings
 from opval.reference.common import overflow
@@ -127,9 +129,15 @@ class Checker:
                 [prepare_named(engine, case, name)] if name else preparations(engine, case, wanted)
             )
         result.implementation = name
+        unproved: set[str] = set()
         for preparation in chosen:
             if not result.failures:
-                self._check_kernel(case, preparation, fills, result)
+                unproved |= self._check_kernel(case, preparation, fills, result)
+        if unproved and not (result.failures or result.task.assumption) and {*fills} == {*Fill}:
+            raise Unsupported(
+                f"the error bound of {min(unproved)} is too wide to tell a right answer from a "
+                "plainly wrong one"
+            )
 
     def _check_kernel(
         self,
@@ -137,7 +145,9 @@ class Checker:
         preparation: AbstractContextManager[Kernel],
         fills: Collection[Fill],
         result: Result,
-    ) -> None:
+    ) -> set[str]:
+        """Gives the outputs of which no fill has proved anything."""
+        unproved = {role for role, tensor in case.tensors.items() if Access.WRITE in tensor.access}
         with ExitStack() as prepared:
             with self.watch(None, result.task.impl):
                 kernel = prepared.enter_context(preparation)
@@ -149,9 +159,8 @@ class Checker:
             stage = Stage(self.arena, case, kernel)
             for fill in filter(chosen.__contains__, fills):
                 try:
-                    self._check_fill(
-                        kernel, stage, Trial(case, fill, self.seed, arithmetic), result
-                    )
+                    trial = Trial(case, fill, self.seed, arithmetic)
+                    self._check_fill(kernel, stage, trial, result, unproved)
                 except Exception as error:
                     result.failures.append(_as_failure(error, fill))
                 if case.has_own_data and result.failures:
@@ -161,14 +170,17 @@ class Checker:
                     break
             with self.watch(None, kernel.implementation):
                 prepared.close()
+        return set() if case.is_empty else unproved
 
-    def _check_fill(self, kernel: Kernel, stage: Stage, trial: Trial[Any], result: Result) -> None:
+    def _check_fill(
+        self, kernel: Kernel, stage: Stage, trial: Trial[Any], result: Result, unproved: set[str]
+    ) -> None:
         reference, trials = reference_of(trial.case), [trial]
         if result.task.assumption:
             assumption = assumptions(trial.case)[result.task.assumption]
             reference, trials = Assumed(reference, assumption), [*assumption.trials(trial)]
         for each in trials:
-            attempt = _Attempt(self, kernel, stage, each, reference)
+            attempt = _Attempt(self, kernel, stage, each, reference, unproved)
             if failures := attempt.verdict(result):
                 result.failures += failures
                 attempt.dump(result.task.text, failures[0])
@@ -205,6 +217,7 @@ class _Attempt:
     stage: Stage
     trial: Trial[Any]
     reference: Reference
+    unproved: set[str]  # the outputs whose bounds have been too wide on every fill so far
     snapshot: Snapshot | None = None
 
     def dump(self, text: str, failure: Failure) -> None:
@@ -231,6 +244,7 @@ class _Attempt:
                     del inputs, outputs
                     return failures or self._confirm_bias(role, biases)
             answers.passed[bits] = used
+        self.unproved -= answers.proving
         _note_bound(result, answers.passed[bits])
         return self._ask_probe(inputs)
 
@@ -259,9 +273,14 @@ class _Attempt:
         tallies = {
             role: Tally(got, case.tensors[role].format, trial.fill) for role, got in outputs.items()
         }
+        sharpness = {role: Sharpness(case.tensors[role].format) for role in self.unproved}
         for role, index, expected in answers.expectations(inputs):
             if role in tallies:
                 tallies[role].add(index, expected)
+                if role in sharpness and isinstance(expected, Interval):
+                    sharpness[role].add(expected, tallies[role].got[index].size)
+        answers.proving |= {role for role, found in sharpness.items() if found.is_enough}
+        self.unproved -= answers.proving
         for role, tally in tallies.items():
             if tally.judged != tally.got.size:
                 raise RuntimeError(f"the reference gave {tally.judged} of {role}'s elements")

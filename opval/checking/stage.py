@@ -127,7 +127,8 @@ def _check_canaries(role: str, buffer: Buffer, canary: int) -> list[Finding]:
         _fill_elements(buffer, canary)
         zones.append((0, buffer.bytes))
     for start, zone in zones:
-        if zone.tobytes() != bytes([canary]) * zone.size:
+        pieces = (zone[at : at + PIECE_ELEMENTS] for at in range(0, zone.size, PIECE_ELEMENTS))
+        if any(piece.tobytes() != bytes([canary]) * piece.size for piece in pieces):
             dead = np.flatnonzero(zone != canary)
             where = _locate(role, buffer, start + int(dead[0]))
             return [(Fault.OUT_OF_BOUNDS, f"wrote {dead.size} bytes, starting {where}")]

@@ -32,6 +32,8 @@ class Answers:
         self._elements = trial.case.working_elements
         # By their digest, the outputs that have passed, with the share of the bound that they used.
         self.passed: dict[bytes, float | None] = {}
+        # The outputs whose bounds were found narrow enough to prove something.
+        self.proving: set[str] = set()
 
     def inputs(self) -> Inputs:
         is_kept = self.is_shared and self._elements <= _INPUT_ELEMENTS
