@@ -1,7 +1,7 @@
 """Checking one task on one engine."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,6 +14,7 @@ import numpy as np
 
 from opval.checking.arena import Arena, Placement, keep_freed_memory
 from opval.checking.calls import Calls, Watch, unwatched
+from opval.checking.repeats import Repeating, can_repeat, first_parts, repeats, smaller
 from opval.checking.stage import Stage, holds
 from opval.checking.twins import Answers, Twins, digest
 from opval.engines.common.implementations import picked, preparations, prepare_named
@@ -30,7 +31,7 @@ from opval.ops.common.case import Access, Case, parse_case
 from opval.ops.common.implementations import ImplFilter
 from opval.planning.settings import Settings
 from opval.reference.common import overflow
-from opval.reference.common.trial import Inputs, Reference, Trial
+from opval.reference.common.trial import Expectation, Inputs, Reference, Trial
 from opval.registry import op_tests, references
 from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Task
 lazy from opval.checking.assumptions import Assumed, assumptions
@@ -51,7 +52,9 @@ _UFUNC_BUFFER = 512
 
 def reference_of(case: Case) -> Reference:
     reference: Reference = overflow if case.overflow else references[case.driver]
-    return Given(case, reference) if case.has_files else reference
+    if case.has_files:
+        return Given(case, reference)
+    return Repeating(reference) if can_repeat(case) else reference
 
 
 class Checker:
@@ -266,15 +269,25 @@ class _Attempt:
         outputs: Mapping[str, Array],
         failures: list[Failure],
     ) -> tuple[dict[str, Tally], list[Failure]]:
-        trial, case = self.trial, self.trial.case
-        if case.is_empty:
+        if self.trial.case.is_empty:
             return {}, failures
         # Values are judged after a memory fault too, so that a known one hides no wrong result.
-        tallies = {
-            role: Tally(got, case.tensors[role].format, trial.fill) for role, got in outputs.items()
-        }
-        sharpness = {role: Sharpness(case.tensors[role].format) for role in self.unproved}
-        for role, index, expected in answers.expectations(inputs):
+        tallies = self._first_repeat(answers, inputs, outputs) or self._tallies(
+            answers, outputs, answers.expectations(inputs)
+        )
+        if wrong := [role for role, tally in tallies.items() if tally.wrong]:
+            failure = self._explain(wrong[0], tallies[wrong[0]], inputs)
+            failure.error = reduce(or_, (tallies[role].error for role in wrong))
+            return tallies, [*(f for f in failures if f.fault.touches_memory), failure]
+        return tallies, failures
+
+    def _tallies(
+        self, answers: Answers, outputs: Mapping[str, Array], expectations: Iterable[Expectation]
+    ) -> dict[str, Tally]:
+        tensors, fill = self.trial.case.tensors, self.trial.fill
+        tallies = {role: Tally(got, tensors[role].format, fill) for role, got in outputs.items()}
+        sharpness = {role: Sharpness(tensors[role].format) for role in self.unproved}
+        for role, index, expected in expectations:
             if role in tallies:
                 tallies[role].add(index, expected)
                 if role in sharpness and isinstance(expected, Interval):
@@ -284,11 +297,20 @@ class _Attempt:
         for role, tally in tallies.items():
             if tally.judged != tally.got.size:
                 raise RuntimeError(f"the reference gave {tally.judged} of {role}'s elements")
-        if wrong := [role for role, tally in tallies.items() if tally.wrong]:
-            failure = self._explain(wrong[0], tallies[wrong[0]], inputs)
-            failure.error = reduce(or_, (tallies[role].error for role in wrong))
-            return tallies, [*(f for f in failures if f.fault.touches_memory), failure]
-        return tallies, failures
+        return tallies
+
+    def _first_repeat(
+        self, answers: Answers, inputs: Inputs, outputs: Mapping[str, Array]
+    ) -> dict[str, Tally] | None:
+        """Its tallies, if it is right and stands for all. Otherwise the whole must be judged."""
+        if not (isinstance(self.reference, Repeating) and (small := smaller(self.trial))):
+            return None
+        parts = first_parts(outputs, small.case)
+        if not all(repeats(outputs[role], part.shape) for role, part in parts.items()):
+            return None
+        expected = self.reference.expect(small, first_parts(inputs, small.case))
+        tallies = self._tallies(answers, parts, expected)
+        return None if any(tally.wrong for tally in tallies.values()) else tallies
 
     def _ask_probe(self, inputs: Inputs) -> list[Failure]:
         kernel, case, fill = self.kernel, self.trial.case, self.trial.fill

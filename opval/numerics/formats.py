@@ -53,7 +53,7 @@ class Format:
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(getattr(ml_dtypes, self.storage, self.storage))
+        return np.dtype(getattr(np, self.storage, None) or getattr(ml_dtypes, self.storage))
 
 
 def _float(name: str, storage: str, exponent_bits: int, precision: int) -> Format:
