@@ -40,6 +40,8 @@ lazy from opval.ops.common.text import (
 lazy from opval.ops.common.windows import Window
 lazy from opval.plugins.kernels import kernel
 lazy from opval.plugins.register import register_driver, register_engine
+lazy from opval.reference.common.bounded import Bounded
+lazy from opval.reference.common.formula import Formula
 lazy from opval.reference.common.trial import Expectation, Inputs, Reference, Trial
 lazy from opval.registry import behaviour_test, case_test
 lazy from opval.results import EngineInfo, Fill
@@ -57,6 +59,7 @@ __all__ = [
     "Arithmetic",
     "Array",
     "BadInput",
+    "Bounded",
     "Buffer",
     "Case",
     "Codec",
@@ -72,6 +75,7 @@ __all__ = [
     "Expectation",
     "Fill",
     "Format",
+    "Formula",
     "Function",
     "FusedCase",
     "Inputs",

@@ -165,7 +165,7 @@ def _blaming(culprit: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        ours = str(Path(__file__).parent), "<frozen"
+        ours = str(Path(__file__).parent), "<frozen", "<string>"
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
         theirs = [frame for frame in theirs if "importlib" not in Path(frame.filename).parts]

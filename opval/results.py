@@ -171,11 +171,18 @@ class Result:
     same_as: str = ""  # when exploring, the smaller case that stands for this failure
     offered: tuple[str, ...] = ()  # the implementations that LIST_IMPLEMENTATIONS asked for
     float_mode: str = ""  # in which the library has left the thread, if not the default
+    tolerance: str = ""  # the one that the kernel states, if it was judged with one
 
     @property
     def rerun(self) -> Task:
         """The task that shows its failure again."""
         return replace(self.task, after=failure.after) if (failure := self.failure) else self.task
+
+    @property
+    def tolerance_note(self) -> str:
+        kernel = f"{self.task.driver} ({self.implementation})".removesuffix(" ()")
+        is_shown = bool(self.tolerance) and not self.skip_reason
+        return f"{kernel} was judged with a stated tolerance: {self.tolerance}" * is_shown
 
     @property
     def has_checked_library(self) -> bool:

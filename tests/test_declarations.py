@@ -6,6 +6,7 @@ from support.engines import Altered, check, faults
 
 from opval import FORMATS, Accuracy, Arithmetic, BadInput, Quantisation
 from opval.numerics.function_names import FUNCTIONS
+from opval.numerics.rounding import shortened
 
 
 @pytest.mark.parametrize(
@@ -112,3 +113,41 @@ def test_the_accuracy_of_sigmoid_reaches_gates(case):
     declared = Arithmetic(accuracy={"sigmoid": Accuracy(relative=2**-10)})
     assert check(case, WithRough("exp", 2**-11, declared)).failures == []
     assert faults(check(case, WithRough("exp", 2**-4, declared)))
+
+
+@pytest.mark.parametrize(
+    "case", ["matmul shape=64x64:64x64", "cast shape=999 dtype=f32:f16", "softmax shape=16x30"]
+)
+def test_a_tolerance_allows_its_size_and_no_more(case):
+    def off_by(share):
+        return lambda real, inputs: real(inputs) * (1 - share)
+
+    declared = Arithmetic(tolerance=Accuracy(relative=2**-7))
+    assert faults(check(case, Altered(compute=off_by(2**-8))))
+    assert not faults(check(case, Altered(compute=off_by(2**-8), arithmetic=declared)))
+    assert faults(check(case, Altered(compute=off_by(2**-6), arithmetic=declared)))
+
+
+def test_an_absolute_tolerance_gets_sums_of_ordinary_size():
+    def in_tf32(real, inputs):
+        return real({role: shortened(each, 11) for role, each in inputs.items()})
+
+    engine = Altered(compute=in_tf32, arithmetic=Arithmetic(tolerance=Accuracy(0.01, 0.1)))
+    assert not faults(check("matmul shape=64x64:64x64 fill=random", engine))
+
+
+@pytest.mark.parametrize("depth", [64, 300, 4096])
+def test_flushing_f16_does_not_excuse_sums_in_f16(depth):
+    def flushing(real, inputs):
+        return real({role: np.where(abs(x) < 2**-14, 0 * x, x) for role, x in inputs.items()})
+
+    def in_f16(real, inputs):
+        terms = inputs["src"][:, :, None].astype(np.float32) * inputs["wei"]
+        total = np.zeros(terms[:, 0].shape, np.float16)
+        for at in range(0, depth, 16):
+            total = (total + terms[:, at : at + 16].sum(1)).astype(np.float16)
+        return total
+
+    case, declared = f"matmul shape=20x{depth}:{depth}x20 dtype=f16", Arithmetic(flushes={"f16"})
+    assert not faults(check(case, Altered(compute=flushing, arithmetic=declared)))
+    assert "random" in faults(check(case, Altered(compute=in_f16, arithmetic=declared)))

@@ -193,7 +193,7 @@ def test_an_interrupt_ends_it_with_its_summary():
 
 def test_a_plug_in_gives_its_driver_a_space():
     plugin = f"--plugin={ROOT / 'docs/examples/own_driver.py'}"
-    run = opval("explore", plugin, "--engine=toy", "--driver=flip", "--time=0.5", "--jobs=0")
+    run = opval("explore", plugin, "--engine=toy", "--driver=l2norm", "--time=0.5", "--jobs=0")
     assert (run.code, run.totals) == (0, (1, 0, 0))
 
 

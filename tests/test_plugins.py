@@ -35,7 +35,7 @@ def test_each_public_name_is_typed_and_documented():
         assert f"`{name}`" in manual
 
 
-@pytest.mark.parametrize("name", ["own_function.py", "own_library.py"])
+@pytest.mark.parametrize("name", ["own_function.py", "own_library.py", "own_torch.py"])
 def test_the_docs_show_the_examples(name):
     assert len((text := (EXAMPLES / name).read_text()).splitlines()) <= 15
     assert text in (ROOT / "docs" / "extending.md").read_text()
@@ -91,6 +91,68 @@ def test_a_function_gets_no_help_with_its_result(tmp_path):
     assert in_place["fault"] == "input_modified"
 
 
+def test_a_function_on_torch_tensors(tmp_path):
+    pytest.importorskip("torch")
+    example = (EXAMPLES / "own_torch.py").read_text()
+    (plugin := tmp_path / "p.py").write_text(example + """
+@opval.kernel("mine", "add_rmsnorm", torch=True, dtype="bf16:f32")
+def undeclared(case, **inputs):
+    return {role: each.to(inputs["src"].dtype if role == "sum" else torch.float32)
+            for role, each in add_rmsnorm(case, **inputs).items()}
+
+@opval.kernel("mine", "eltwise", torch=True, alg="abs", layout="*")
+def absolute(src):
+    return {4: src.double(), 5: src.numpy()}[len(src)] if len(src) in (4, 5) else src.abs()
+
+@opval.kernel("mine", "eltwise", torch=True, buffers=True, alg="square")
+def square(src, dst):
+    torch.square(src, out=dst)
+    if len(src) == 4:
+        dst.as_strided((5,), (1,))[4] = 0
+""")  # fmt: skip
+    cases = {
+        "add_rmsnorm shape=37x67 dtype=bf16": "passed",
+        "add_rmsnorm shape=37x67 dtype=bf16:f32": "are wrong",
+        "eltwise shape=7x33 alg=abs layout=ba": "passed",
+        "eltwise shape=7x33 alg=abs layout=aB8b": "blocked layouts",
+        "eltwise shape=4 alg=abs": "dst must be torch.float32 (4,), not torch.float64 (4,)",
+        "eltwise shape=5 alg=abs": "not ndarray",
+        "eltwise shape=64 alg=square": "passed",
+        "eltwise shape=4 alg=square": "out_of_bounds",
+    }
+    run = opval_with_records(*MINE, f"--plugin={plugin}", *case_flags(*cases))
+    for record, expected in zip(run.cases, cases.values(), strict=True):
+        assert expected in " ".join(record.get(key, "") for key in ("status", "fault", "reason"))
+
+
+def test_a_stated_tolerance_is_in_every_report(tmp_path):
+    (plugin := tmp_path / "p.py").write_text("""if True:
+        import opval
+
+        LOOSE = opval.Arithmetic(tolerance=opval.Accuracy(relative=0.01, absolute=0.002))
+
+        @opval.kernel("mine", "eltwise", alg="abs", arithmetic=LOOSE)
+        def rough(src):
+            return abs(src) * (0.995 if src.size == 64 else 0.9)
+    """)
+    flags, said = [*MINE, f"--plugin={plugin}"], "relative 0.01, absolute 0.002"
+    near, far = (f"eltwise shape={size} alg=abs" for size in (64, 65))
+    reports = [f"--{kind}={kind}" for kind in ("jsonl", "junit", "html")]
+    github = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary"}
+    runs = [
+        opval(*flags, f"--case={near}", *reports, cwd=tmp_path, **github),
+        opval("merge", "jsonl", cwd=tmp_path),
+        opval("diff", "jsonl", "jsonl", cwd=tmp_path),
+        opval("explain", near, *flags[1:]),
+        opval(*flags, f"--case={far}"),
+    ]
+    assert [(run.code, said in run.out) for run in runs] == [(0, True)] * 4 + [(1, True)]
+    for name in ("jsonl", "junit", "html", "summary"):
+        assert said in (tmp_path / name).read_text(), name
+    strict = opval(*flags, f"--case={near}", "--strict")
+    assert (strict.code, said in strict.out) == (1, False)
+
+
 def install(folder, module):
     (about := folder / "acme-1.0.dist-info").mkdir()
     (about / "METADATA").write_text("Name: acme\nVersion: 1.0\n")
@@ -99,7 +161,7 @@ def install(folder, module):
 
 
 def test_an_installed_driver_engine_and_op_tests(tmp_path):
-    run = opval("-j1", "--engine=toy", "--test=test_flip*", **install(tmp_path, "own_driver"))
+    run = opval("-j1", "--engine=toy", "--test=test_l2norm*", **install(tmp_path, "own_driver"))
     assert (run.code, run.totals) == (0, (2, 0, 0))
 
 
@@ -119,6 +181,8 @@ def test_a_broken_installed_plugin_is_named(tmp_path):
         ("opval.register_engine('My Engine', print)", "must be as in my_engine2"),
         ("opval.register_engine('mine', opval.Engine)", "lacks prepare"),
         ("opval.register_driver(int, None)", "not a subclass of Case"),
+        ("opval.Arithmetic(accuracy={'expf': opval.Accuracy()})", "did you mean 'exp'? (bad.py:2)"),
+        ("opval.kernel('mine', 'softmax', arithmetic={})", "must be an opval.Arithmetic"),
         ("opval.kernel('mine', 'softmx')", "did you mean 'softmax'"),
         ("opval.kernel('mine', 'softmax', dtypes='f32')", "did you mean 'dtype'"),
         ("opval.kernel('mine', 'softmax', dtype='f33')", "unknown type 'f33'"),

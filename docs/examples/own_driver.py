@@ -1,4 +1,4 @@
-"""opval --plugin=own_driver.py --engine=toy --test='test_flip*'"""
+"""opval --plugin=own_driver.py --engine=toy --test='test_l2norm*'"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,10 +11,10 @@ import opval
 
 
 @dataclass(frozen=True, kw_only=True)
-class Flip(opval.Case):
-    """Reverses the last axis."""
+class L2Norm(opval.Case):
+    """Gives each row a length of 1, and then a weight for each column."""
 
-    driver: ClassVar[str] = "flip"
+    driver: ClassVar[str] = "l2norm"
 
     shape: opval.Shape = opval.param(opval.SHAPE)
     dtype: opval.Format = opval.param(opval.FORMAT, "f32")
@@ -22,22 +22,13 @@ class Flip(opval.Case):
     def declare(self) -> dict[str, opval.Tensor]:
         return {
             "src": opval.Tensor(self.shape, self.dtype),
+            "wei": opval.Tensor(self.shape[-1:], self.dtype),
             "dst": opval.Tensor(self.shape, self.dtype, access=opval.Access.WRITE),
         }
 
 
-class FlipReference:
-    def draw(self, trial: opval.Trial[Flip]) -> dict[str, opval.Array]:
-        draw = trial.draw("src")
-        src = draw.small() if trial.fill is opval.Fill.EXACT else draw.reals()
-        if trial.fill is opval.Fill.EDGE:
-            draw.sprinkle(src, opval.extremes(draw.format), src.size // 4)
-        return {"src": src}
-
-    def expect(self, trial: opval.Trial[Flip], inputs: opval.Inputs) -> Iterator[opval.Expectation]:
-        flipped = inputs["src"][..., ::-1]
-        for index in opval.blocks(trial.case.shape):
-            yield "dst", index, opval.Interval.point(flipped[index])
+def l2norm(src, wei):
+    return src / np.sqrt((src * src).sum(-1, keepdims=True) + 1e-12) * wei
 
 
 class Toy(opval.Engine):
@@ -47,27 +38,29 @@ class Toy(opval.Engine):
 
     @contextmanager
     def prepare(self, case: opval.Case) -> Iterator[opval.Kernel]:
-        if not isinstance(case, Flip):
+        if not isinstance(case, L2Norm):
             raise opval.Unsupported(f"toy has no {case.driver}")
 
         def run(buffers: Mapping[str, opval.Buffer]) -> None:
-            buffers["dst"].write(np.flip(buffers["src"].read(), -1))
+            src, wei = (buffers[role].read().astype(np.float32) for role in ("src", "wei"))
+            gains = (np.vecdot(src, src)[..., None] + 1e-12) ** -0.5
+            buffers["dst"].write((src * wei * gains).astype(case.dtype.dtype))
 
-        yield opval.Kernel(run, "np.flip")
+        yield opval.Kernel(run, "np.vecdot")
 
 
-opval.register_driver(Flip, FlipReference())
-opval.register_space("flip", lambda rng: f"shape={rng.randint(1, 9)}x{rng.randint(1, 99)}")
+opval.register_driver(L2Norm, opval.Formula(l2norm))
+opval.register_space("l2norm", lambda rng: f"shape={rng.randint(1, 9)}x{rng.randint(1, 99)}")
 opval.register_engine("toy", Toy)
 
 
 @opval.case_test
-def test_flip() -> Iterator[str]:
+def test_l2norm() -> Iterator[str]:
     for dtype in ("f32", "bf16"):
-        yield f"flip shape=5x33 dtype={dtype}"
+        yield f"l2norm shape=37x333 dtype={dtype}"
 
 
 @opval.behaviour_test
-def test_flip_names_its_implementation(engine: opval.Engine) -> None:
-    with engine.prepare(opval.parse_case("flip shape=8")) as kernel:
+def test_l2norm_names_its_implementation(engine: opval.Engine) -> None:
+    with engine.prepare(opval.parse_case("l2norm shape=8")) as kernel:
         assert kernel.implementation

@@ -1,6 +1,6 @@
 """Judging a case as if its kernel computed in another way, to learn which way it does."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.arithmetic import NAN_NAMES, Accuracy
+from opval.numerics.arithmetic import INTERMEDIATES, NAN_NAMES, Accuracy, Quantisation
 from opval.numerics.formats import BF16, F16, F32, TF32, Array, Format
 from opval.numerics.rounding import round_to, round_to_multiple, spacing
 from opval.ops.common.case import Access, Case
@@ -31,6 +31,21 @@ _SWITCHES = {
     "slides_sums": "a window's sum is kept by adding and subtracting",
     "stages_in_output": "a value waits in the output's type, and so is rounded twice",
 }
+_INPUTS = ("query", "key", "value")
+# Intermediates that kernels often round together.
+_DESIGNS = [
+    _INPUTS,
+    (*_INPUTS, "weights"),
+    ("scores", "weights"),
+    (*_INPUTS, "accumulator"),
+    ("inverse_deviation", "normalised"),
+    ("normalised", "scaled"),
+]
+_QUANTISATIONS = [
+    Quantisation("s8", 32, F16),
+    Quantisation("s8", 32, F16, sums=F16),
+    *(Quantisation(format, block) for format in ("s8", "f8_e4m3") for block in (32, 128, 256, 0)),
+]
 
 # New float64 values, given those of a tensor and its format.
 type Conversion = Callable[[Array, Format], Array]
@@ -106,8 +121,10 @@ class Assumed:
 
 def assumptions(case: Case, fill: Fill | None = None) -> dict[str, Assumption]:
     """By what each says. Those that foretell that fill's output most exactly come first."""
+    imitated: list[Callable[[Case], Iterator[Assumption]]]
     imitated = [_flushing, _stored, _lowered_inputs]
-    ordinary = [_switches, _inaccurate_functions, _narrow_sums]
+    fine, coarse = (partial(_inaccurate_functions, bits) for bits in ((20, 17, 14), (11,)))
+    ordinary = [_switches, fine, _narrow_intermediates, _quantised_activations, coarse, _narrow_sums]
     bounded = [_at_extremes, *ordinary] if fill is Fill.EDGE else [*ordinary, _at_extremes]
     return {each.says: each for kind in imitated + bounded for each in kind(case)}
 
@@ -164,17 +181,41 @@ def _lowered_inputs(case: Case) -> Iterator[Assumption]:
     precision = max((case.tensors[role].format.precision for role in _operands(case)), default=0)
     for format in (TF32, F16, BF16):
         if format.precision < precision and case.driver != "cast":
+            nearest = _math_mode("bf16" if format is BF16 else "tf32")
+            nearest = _held_in(format, _INPUTS) if case.driver == "sdpa" else nearest
             for mode, verb in _ROUNDINGS.items():
                 yield Assumption(
                     f"the inputs are {verb} to {format}",
                     reads=partial(_with_format, partial(_rounded, mode=mode), format),
-                    nearest=_math_mode("bf16" if format is BF16 else "tf32").says,
+                    nearest=nearest.says,
                 )
 
 
-def _inaccurate_functions(case: Case) -> Iterator[Assumption]:
-    for name in _functions(case) or ["exp"] * (not isinstance(case, ProductCase)):
-        for bits in (20, 17, 14, 11):
+def _held_in(format: Format, names: Sequence[str]) -> Assumption:
+    intermediates = frozendict(dict.fromkeys(names, format.name))
+    return Assumption(f"these are held in {format}: {', '.join(names)}", {"intermediates": intermediates})
+
+
+def _narrow_intermediates(case: Case) -> Iterator[Assumption]:
+    names = INTERMEDIATES.get(case.driver, ())
+    designs = [design for design in _DESIGNS if set(design) <= set(names)]
+    # In a 16-bit case, its own type is the likely one.
+    for format in sorted((F16, BF16), key=lambda each: each not in _floats(case)):
+        for chosen in filter(None, [*zip(names, strict=True), *designs, names]):
+            yield _held_in(format, chosen)
+
+
+def _quantised_activations(case: Case) -> Iterator[Assumption]:
+    for way in _QUANTISATIONS if case.driver == "qmatmul" else ():
+        blocks = f"blocks of {way.block}" if way.block else "whole rows"
+        says = f"activations are quantised to {way.format} in {blocks}, with {way.scale} scales"
+        yield Assumption(says + f" and {way.sums} sums" * bool(way.sums), {"activations": way})
+
+
+def _inaccurate_functions(precisions: Sequence[int], case: Case) -> Iterator[Assumption]:
+    unnamed = ["exp", *["tanh"] * bool(getattr(case, "softcap", None))]
+    for name in _functions(case) or unnamed * (not isinstance(case, ProductCase)):
+        for bits in precisions:
             for kind in ("relative", "absolute"):
                 accuracy = frozendict({name: Accuracy(**{kind: 2.0**-bits})})
                 says = f"{name} is approximated, with {kind} error up to 2^-{bits}"
@@ -250,5 +291,10 @@ def _as_python(value: object) -> str:
             return f"opval.FORMATS[{name!r}]"
         case frozenset():
             return f"frozenset([{', '.join(sorted(map(_as_python, value)))}])"
+        case frozendict():
+            return _as_python(dict(value))
+        case Quantisation(format=format, block=block, scale=scale, sums=sums):
+            more = f", sums='{sums}'" * bool(sums)
+            return f"opval.Quantisation('{format}', block={block}, scale='{scale}'{more})"
         case _:
             return repr(value).replace("Accuracy(", "opval.Accuracy(")

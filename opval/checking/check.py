@@ -37,6 +37,7 @@ from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Ta
 lazy from opval.checking.assumptions import Assumed, assumptions
 lazy from opval.checking.snapshot import Snapshot
 lazy from opval.reference.common.given import Given
+lazy from opval.reference.common.tolerated import Tolerated
 
 PLACEMENTS = {
     Fill.EXACT: Placement.ALIGNED,
@@ -156,6 +157,7 @@ class Checker:
                 kernel = prepared.enter_context(preparation)
             result.implementation = kernel.implementation
             arithmetic = IEEE if self.strict else kernel.arithmetic or self.engine.arithmetic(case)
+            result.tolerance = str(arithmetic.tolerance or result.tolerance)
             if case.overflow and kernel.probe is None:
                 raise Unsupported(f"the engine has no {case.overflow} mode with an overflow probe")
             chosen = self._fills_of(case)
@@ -179,6 +181,8 @@ class Checker:
         self, kernel: Kernel, stage: Stage, trial: Trial[Any], result: Result, unproved: set[str]
     ) -> None:
         reference, trials = reference_of(trial.case), [trial]
+        if tolerance := trial.arithmetic.tolerance:
+            reference = Tolerated(reference, tolerance)
         if result.task.assumption:
             assumption = assumptions(trial.case)[result.task.assumption]
             reference, trials = Assumed(reference, assumption), [*assumption.trials(trial)]

@@ -16,10 +16,11 @@ NAN_NAMES = frozenset(
 )
 _OF_NORMS = ("normalised", "scaled", "inverse_deviation", "variance", "centred", "mean", "squares")
 # By driver, the values on the way to a result that a kernel may hold in a type of its choice.
+# `explain` tries them in this order, so those whose bounds cover the most come last.
 INTERMEDIATES = {
     "sdpa": (
-        *("query", "key", "value", "weights", "scaled_query"),
-        *("scores", "accumulator", "denominator"),
+        *("query", "key", "value", "weights"),
+        *("accumulator", "denominator", "scores", "scaled_query"),
     ),
     "glu": ("activated",),
     **dict.fromkeys(("lnorm", "gnorm", "bnorm", "add_rmsnorm"), _OF_NORMS),

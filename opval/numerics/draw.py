@@ -35,6 +35,7 @@ class Draw:
     def __init__(self, key: str, shape: Shape, format: Format) -> None:
         self.shape, self.format = shape, format
         self.integer_type: type[np.signedinteger[Any]] = np.int32
+        self.is_narrow = False  # whether `spread` keeps near 1, whatever it is asked for
         seed: Any = _Seed(f"{key} {shape} {format}")
         self.generator = np.random.Generator(np.random.SFC64(seed))
 
@@ -110,7 +111,7 @@ class Draw:
 
     def spread(self, reach: int, share: float, axis: int | None = None) -> Array:
         """Factors for each element, or each index of `axis`: 1, or for a `share` up to 2^±reach."""
-        shape = self.shape
+        shape, reach = self.shape, min(reach, 2) if self.is_narrow else reach
         if axis is not None:
             shape = tuple(n if at == axis % len(shape) else 1 for at, n in enumerate(shape))
         factors = np.ones(round((2 * reach + 1) / share), np.float32)

@@ -4,7 +4,7 @@ import ctypes
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
@@ -13,14 +13,16 @@ from typing import Any
 lazy import numpy as np
 lazy from xxhash import xxh32_hexdigest
 
-from opval.engines.common.protocol import Engine, EngineOptions, Kernel
-from opval.errors import EngineUnavailable, LibraryError, Unsupported
+from opval.engines.common.protocol import Engine, EngineOptions, Kernel, Run
+from opval.errors import BadInput, EngineUnavailable, LibraryError, Unsupported
 from opval.numerics.arithmetic import IEEE, Arithmetic
-from opval.ops.common.case import Access, Case
+from opval.ops.common.case import Case
+from opval.plugins.outputs import returned_outputs
 from opval.plugins.register import register_engine
 from opval.registry import additions, drivers
 from opval.results import EngineInfo
 lazy from opval.numerics.buffer import Buffer
+lazy from opval.plugins.torch_kernels import TorchCaller
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Declared:
     when: Callable[[Any], bool] | None
     arithmetic: Arithmetic
     on_buffers: bool
+    on_torch: bool
 
     @property
     def arguments(self) -> Iterable[str]:
@@ -54,6 +57,7 @@ def kernel[F: Callable[..., Any]](
     /,
     *,
     buffers: bool = False,
+    torch: bool = False,
     when: Callable[[Any], bool] | None = None,
     arithmetic: Arithmetic = IEEE,
     **takes: str | int | Iterable[str | int],
@@ -63,8 +67,11 @@ def kernel[F: Callable[..., Any]](
     `takes` lists the values, or globs, of each parameter that it handles. A parameter that is left
     out must be at its default, if it has one. The function gets each input as an array, named by
     its role, and returns the output. With `buffers`, it gets a Buffer for every tensor instead,
-    and writes in place. It also gets `case`, and `library` from --library, if it names them.
+    and writes in place. With `torch`, PyTorch tensors on --device stand for arrays and Buffers.
+    It also gets `case`, and `library` from --library, if it names them.
     """
+    if not isinstance(arithmetic, Arithmetic):
+        raise BadInput(f"arithmetic must be an opval.Arithmetic, not {arithmetic!r}")
     kind = drivers[driver]
     parameters = kind.parameters().items()
     limits = {key: [spec.default] for key, spec in parameters if spec.default is not None}
@@ -77,7 +84,7 @@ def kernel[F: Callable[..., Any]](
     def register(function: F) -> F:
         if engine not in DECLARED:
             register_engine(engine, partial(_FunctionEngine, engine))
-        declared = Declared(function, driver, limits, when, arithmetic, buffers)
+        declared = Declared(function, driver, limits, when, arithmetic, buffers, torch)
         DECLARED.setdefault(engine, []).append(declared)
         additions.append(function.__name__)
         return function
@@ -93,6 +100,9 @@ def _canonical(kind: type[Case], key: str, text: str) -> str:
 class _FunctionEngine(Engine):
     def __init__(self, name: str, options: EngineOptions) -> None:
         self._name, self._library = name, None
+        self._torch = TorchCaller(options) if any(it.on_torch for it in DECLARED[name]) else None
+        if self._torch:
+            self.memory, options = self._torch.memory, replace(options, device="")
         takes_library = any("library" in each.arguments for each in DECLARED[name])
         if takes_library:
             EngineOptions(device=options.device).refuse_library_and_device(name)
@@ -108,7 +118,15 @@ class _FunctionEngine(Engine):
             path = Path(_source(DECLARED[name][0].function))
         # With no version to ask for, a digest tells one build from another.
         version = f"build-{xxh32_hexdigest(path.read_bytes())}" if path.is_file() else "unknown"
-        self.info = EngineInfo(name, name, version, str(path), takes_library=takes_library)
+        self.info = EngineInfo(
+            name,
+            name,
+            version,
+            str(path),
+            device=str(self._torch.device) if self._torch else "cpu",
+            host_memory=self.memory is None,
+            takes_library=takes_library,
+        )
 
     def _choose(self, case: Case) -> Declared:
         candidates = [each for each in DECLARED[self._name] if each.driver == case.driver]
@@ -129,12 +147,9 @@ class _FunctionEngine(Engine):
         extras = {name: value for name, value in offered.items() if name in declared.arguments}
         function = partial(declared.function, **extras)
 
-        def run(buffers: Mapping[str, Buffer]) -> None:
-            if declared.on_buffers:
-                function(**buffers)
-            else:
-                _call_on_arrays(function, case, buffers)
-
+        run: Run = partial(_call_on_buffers if declared.on_buffers else _call_on_arrays, function, case)
+        if self._torch and declared.on_torch:
+            run = self._torch.prepare(function, case, declared.on_buffers)
         yield Kernel(run, declared.function.__name__)
 
 
@@ -143,18 +158,14 @@ def _source(function: Callable[..., Any]) -> str:
     return code.co_filename if code else function.__name__
 
 
+def _call_on_buffers(function: Callable[..., Any], _: Case, buffers: Mapping[str, Buffer]) -> None:
+    function(**buffers)
+
+
 def _call_on_arrays(
     function: Callable[..., Any], case: Case, buffers: Mapping[str, Buffer]
 ) -> None:
-    def roles(access: Access) -> list[str]:
-        return [role for role, tensor in case.tensors.items() if access in tensor.access]
-
-    returned = function(**{role: buffers[role].read() for role in roles(Access.READ)})
-    wanted = roles(Access.WRITE)
-    outputs = returned if isinstance(returned, Mapping) else {wanted[0]: returned}
-    if set(outputs) != set(wanted):
-        raise LibraryError(f"the kernel must return a dict of {', '.join(wanted)}")
-    for role, output in outputs.items():
+    for role, output in returned_outputs(function, case, lambda role: buffers[role].read()).items():
         values, tensor = np.asarray(output), case.tensors[role]
         # Broadcasting or rounding it here would do the kernel's work for it.
         if (values.shape, values.dtype) != (tensor.shape, tensor.format.dtype):

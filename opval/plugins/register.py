@@ -1,5 +1,6 @@
 """Engines and drivers from outside, checked as they come in."""
 
+import inspect
 from collections.abc import Callable
 
 from opval.engines.common.protocol import Engine, EngineOptions
@@ -36,6 +37,8 @@ def register_driver(case: type[Case], reference: Reference) -> None:
         case.parameters()
     except KeyError:
         raise BadInput(f"each field of {case.__name__} must be declared with param()") from None
+    if inspect.isfunction(reference):
+        raise BadInput(f"give {reference.__name__} as opval.Formula({reference.__name__})")
     for method in ("draw", "expect"):
         if not callable(getattr(reference, method, None)):
             raise BadInput(f"the reference of {case.driver} lacks {method}")

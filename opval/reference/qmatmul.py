@@ -79,8 +79,8 @@ def draw(trial: Trial[QuantisedMatmul]) -> dict[str, Array]:
 class _Activations:
     def __init__(self, trial: Trial[QuantisedMatmul], values: Array) -> None:
         self._values, self._sizes, self._squares = values, np.abs(values), np.square(values)
-        self._format = format = trial.case.dtype[0]
-        self._lost = format.min_normal if format in trial.arithmetic.flushes else F32.min_subnormal
+        self._format = trial.case.dtype[0]
+        self._lost = trial.flush_loss(values, "src") + F32.min_subnormal
 
     def times(self, scaled: Array, offsets: Array) -> Ball:
         """Weights of N x K, in their two parts."""

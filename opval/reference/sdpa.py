@@ -21,7 +21,7 @@ _KEY_OFFSET = 64
 # What the queries are multiplied by, in turn; the sign is that of the move. Scores in the hundreds
 # overflow exp, and the others leave f16's range and pass the constants that stand in for -Inf.
 _QUERY_GAINS = [-(2.0**104), 1, -64, 2.0**14, 1, -(2.0**14), 64]
-# Under a narrow accumulator, a sum has about this many terms that are not 0.
+# About how many terms of a sum are not 0, where a narrow type would hide one among more.
 _NARROW_TERMS = 16
 
 
@@ -50,14 +50,7 @@ def draw(trial: Trial[Attention]) -> dict[str, Array]:
             data["query"] *= np.where(query.spread(1, 1 / 4, axis=2) == 1, 1, 32)
     elif trial.fill is Fill.EDGE:
         _add_extremes(trial, data["query"], data["key"], data["value"])
-    if _declared(trial, "accumulator") and not case.is_backward:
-        # Adding 0 is exact. With few terms, each still shows in spite of the others' roundings.
-        share = _NARROW_TERMS / min(case.shape[1][2], case.window or np.inf)
-        data["value"][value.generator.random(value.shape, np.float32) >= share] = 0
-    for role in ("query", "key", "value"):  # with nothing left to round, the bound stays f32's
-        for format in _declared(trial, role):
-            data[role] = fit(fit(data[role], case.tensors[role].format).astype(np.float32), format)
-            data[role] = data[role].astype(np.float32)
+    _suit_intermediates(trial, data)
     if case.mask == "additive":
         data["mask"] = _draw_mask(trial)
     return data | _draw_cache(trial)
@@ -65,6 +58,22 @@ def draw(trial: Trial[Attention]) -> dict[str, Array]:
 
 def _declared(trial: Trial[Attention], *intermediates: str) -> list[Format]:
     return [format for name in intermediates if (format := trial.arithmetic.type_of(name))]
+
+
+def _suit_intermediates(trial: Trial[Attention], data: dict[str, Array]) -> None:
+    """Change the data so that the declared roundings hide as little as they can."""
+    case, is_blurred = trial.case, bool(_declared(trial, "scores", "weights", "scaled_query"))
+    if is_blurred and trial.fill is Fill.EXACT:
+        data["query"][:, ::2, -1:] = 0
+    if not case.is_backward and (is_blurred or _declared(trial, "accumulator")):
+        # Adding 0 is exact. With few terms, each still shows in spite of the others' roundings.
+        thinned = data["value"][..., :: 1 if _declared(trial, "accumulator") else 2]
+        share = _NARROW_TERMS / min(case.shape[1][2], case.window or np.inf)
+        thinned[trial.draw("dst").generator.random(thinned.shape, np.float32) >= share] = 0
+    for role in ("query", "key", "value"):  # with nothing left to round, the bound stays f32's
+        for format in _declared(trial, role):
+            held = fit(data[role], case.tensors[role].format).astype(np.float32)
+            data[role] = fit(held, format).astype(np.float32)
 
 
 def _add_extremes(trial: Trial[Attention], query: Array, key: Array, value: Array) -> None:
@@ -75,9 +84,11 @@ def _add_extremes(trial: Trial[Attention], query: Array, key: Array, value: Arra
         key[..., 0] = _KEY_OFFSET
         rows[:, :1] = np.abs(rows[:, :1]) * np.sign(gains * case.factor)
     limits = [2.0**108, *(format.max for format in _declared(trial, "query", "scaled_query"))]
-    limits += [format.max / (2 * _KEY_OFFSET) for format in _declared(trial, "scores")]
     room = min(case.dtype[0].max, min(limits) / max(1, abs(case.factor)))
     rows *= np.minimum(np.abs(gains), room / 2 / np.abs(rows).max(1, keepdims=True))
+    for format in _declared(trial, "scores"):
+        peaks = np.abs(key).max((0, 1, 2)).astype(np.float64) * max(1, abs(case.factor))
+        rows *= np.minimum(1, 0.9 * format.max / (np.abs(rows) @ peaks[:, None]))
     trial.draw("query").sprinkle(query, [np.nan], min(len(rows) // 8, 64))
     specials = [np.nan, *tiny_values(case.dtype[2])]
     trial.draw("value").sprinkle(value, specials, value.size // case.shape[1][2] // 8)

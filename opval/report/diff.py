@@ -39,6 +39,8 @@ class Diff:
             mode = f"seed {header.seed}" + ", strict" * header.strict
             mode += f", fills {','.join(header.settings.fills)}" * header.settings.lacks_fills
             yield f"{label}: {run.path}, engine {header.engine}: {header.info}, {mode}"
+            notes = dict.fromkeys(result.tolerance_note for _, result in run.results)
+            yield from (f"     {note}" for note in notes if note)
             if run.unfinished:
                 yield f"     unfinished: {run.unfinished}"
         for kind in (*_REGRESSIONS, Change.FIXED):

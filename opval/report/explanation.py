@@ -124,6 +124,7 @@ def _verdict(result: Result) -> str:
     if result.skip_reason:
         return f"declined: {result.skip_reason}"
     where = f" ({result.implementation})" * (result.implementation not in ("", result.task.impl))
+    where += f" with a stated tolerance of {result.tolerance}" * bool(result.tolerance)
     return f"fails{where}: {reason(result)}" if result.failures else f"passes{where}"
 
 

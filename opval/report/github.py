@@ -83,7 +83,8 @@ def _pre(lines: Iterable[str]) -> str:
 def _summary(outcome: Outcome, found: list[Cause]) -> Iterator[str]:
     """Others' text goes only into HTML blocks, in which Markdown means nothing."""
     yield f"### opval {verdict(outcome)}: {totals(outcome)}"
-    yield _pre([banner(outcome), shortfall(outcome), tolerated(outcome), reached(outcome)])
+    notes = [shortfall(outcome), tolerated(outcome), reached(outcome), *outcome.notes]
+    yield _pre([banner(outcome), *notes])
     for cause in found[:_SUMMARY_CAUSES]:
         title = html.escape(printable(cause_line(cause))[: 3 * _LONGEST_NAME])
         report = _pre([case_label(cause.smallest), *bug_report(cause.smallest, outcome)])

@@ -28,8 +28,12 @@ class JUnitReport(Report):
 
     def add(self, group: Group, result: Result) -> None:
         case = self._add_case(result.task.label, result.seconds)
-        if result.status is Status.PASSED:
-            return
+        if result.status is not Status.PASSED:
+            self._add_reason(case, result)
+        if result.tolerance_note:
+            SubElement(case, "system-out").text = printable(result.tolerance_note)
+
+    def _add_reason(self, case: Element, result: Result) -> None:
         # JUnit has no expected failure. As in pytest, a known one is a skip that says so.
         tag = "failure" if result.status is Status.FAILED else "skipped"
         message = f"{result.severity}: " * bool(result.failures) + sized_reason(result)

@@ -130,6 +130,7 @@ def bug_report(result: Result, outcome: Outcome) -> list[str]:
     whys = dict.fromkeys(failure.why for failure in result.failures if failure.why)
     lines += [f"why:     {' '.join(why.split())}" for why in whys]
     lines.append(f"severity: {result.severity}")
+    lines += [f"stated tolerance: {result.tolerance}"] * bool(result.tolerance)
     isa = result.task.condition.isa or info.isa
     where = filter(None, [f"{info.product} {info.version}", result.implementation, isa])
     lines.append(f"library: {', '.join(where)}")

@@ -79,6 +79,8 @@ class Outcome:
                 f"the library changed the floating-point mode to {result.float_mode}; "
                 "it ran in that mode, and was judged in the default one"
             )
+        if (note := result.tolerance_note) and note not in self.notes:
+            self.notes.append(note)
         if result.failures:
             failures = [failure.without_grid() for failure in result.failures]
             self.failing.append(replace(result, failures=failures))

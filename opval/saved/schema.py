@@ -106,6 +106,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
     logged: str = ""
     same_as: str = ""
     float_mode: str = ""
+    tolerance: str = ""
     position: int | None = None
     bound_used: float | None = None
     # These repeat the failure that decides the status, for programs that want no more.
@@ -141,6 +142,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             logged=task.logged,
             same_as=result.same_as,
             float_mode=result.float_mode,
+            tolerance=result.tolerance,
             position=task.position if is_shard else None,
             bound_used=float(f"{used:.4g}") if used is not None and isfinite(used) else None,
             reason=failure.reason if failure else result.skip_reason,
@@ -178,6 +180,7 @@ class ResultRecord(Struct, omit_defaults=True, kw_only=True):
             replay=self.replay,
             same_as=self.same_as,
             float_mode=self.float_mode,
+            tolerance=self.tolerance,
         )
 
 

@@ -17,17 +17,17 @@ from mutants.common import F32, HALVES, VARIANTS
 f16, bf16 = (partial(c.rounded, type=type) for type in HALVES.values())
 
 
-def key_by_key(scores, value, hold=f16, total=F32, rescales=True, is_guarded=True):
+def key_by_key(scores, value, hold=f16, total=F32):
     """The running sum is rounded after each key, and again when a new maximum rescales it."""
     high, norm = np.full_like(scores[..., :1], -np.inf), F32(0)
     result = np.zeros((*scores.shape[:3], value.shape[3]), F32)
     highs = np.maximum.accumulate(scores, 3)
-    safe = np.where(np.isneginf(highs) & is_guarded, 0, highs)
+    safe = np.where(np.isneginf(highs), 0, highs)
     weights = np.exp(scores - safe)
     fades = np.exp(np.concatenate([high, highs[..., :-1]], 3) - safe)
     for at in range(scores.shape[3]):
         weight, fade = weights[..., at, None], fades[..., at, None]
-        result = hold(hold(result * fade if rescales else result) + weight * value[:, :, at, None])
+        result = hold(hold(result * fade) + weight * value[:, :, at, None])
         norm = total(norm * fade + weight)
     return result / norm
 
@@ -59,6 +59,7 @@ def design(family, name, arithmetic, excused=(), **steps):
     """
     declared = family.taking(arithmetic=arithmetic)
     declared.right(name, **steps)
+    family.wrong(c.PRECISION, f"{name}, and does not say so", **steps)
     for mistake in MISTAKES:
         takes = mistake.family.takes
         is_same = (
@@ -80,25 +81,30 @@ FLASH = opval.Arithmetic(
     intermediates=dict.fromkeys(["query", "key", "value", "accumulator"], "f16")
 )
 TO_F16 = in_types(f16, "query", "key", "value")
-flash = design(sdpa.ANY, "has an f16 cache and sum", FLASH, before=TO_F16, mix=key_by_key)
+flash = design(sdpa.ANY, "has an f16 cache and sum", FLASH, ["accumulates in", "masks with -1e+09"], before=TO_F16, mix=key_by_key)
 for mistake, steps in {
     "sums in bf16": {"mix": partial(key_by_key, hold=bf16)},
     "sums the weights in bf16": {"mix": partial(key_by_key, total=bf16)},
     "rounds the query to bf16": {"before": in_types(bf16, "query")},
     "holds scores in f16": {"hold": f16},
-    "loses the last of many keys": {
-        "mix": lambda scores, value: key_by_key(scores[..., : 263 - 1], value[:, :, : 263 - 1])
+    "stops after 262 keys": {
+        "mix": lambda scores, value: key_by_key(scores[..., :262], value[:, :, :262])
     },
 }.items():
     flash.taking(dtype="f32").wrong(
         c.PRECISION, f"has an f16 cache and sum, but {mistake}", **{"mix": key_by_key} | steps
     )
 
+EXCUSED_BY_SCORES = {
+    "f16": ["lets scores overflow f16", "masks with -1e+09", "masks f16 with -65504"],
+    "bf16": ["holds scores in bf16", "accumulates in f16"],
+}
 for dtype, hold in (("f16", f16), ("bf16", bf16)):
     design(
         sdpa.ANY,
         f"has scores and weights in {dtype}",
         opval.Arithmetic(intermediates={"scores": dtype, "weights": dtype}),
+        EXCUSED_BY_SCORES[dtype],
         mix=lambda scores, value, hold=hold: sdpa.normalised(hold(scores), value, hold=hold),
         hold=hold,
     )

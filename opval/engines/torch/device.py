@@ -7,7 +7,7 @@ from itertools import count
 
 from opval.engines.common.device import addresses
 from opval.engines.torch.library import Tensor, dtype_of, torch
-from opval.errors import EngineUnavailable
+from opval.errors import DeviceLost, EngineUnavailable
 from opval.numerics.buffer import Buffer
 
 _ACCELERATORS = ("cuda", "xpu", "npu", "mps")
@@ -53,6 +53,15 @@ def set_math_mode(mode: str) -> None:
     backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
     if npu := getattr(torch, "npu", None):
         npu.matmul.allow_hf32 = npu.conv.allow_hf32 = mode != "strict"
+
+
+@contextmanager
+def watching_device() -> Iterator[None]:
+    """After an error such as CUDA's illegal address, every later call would fail too."""
+    try:
+        yield
+    except torch.AcceleratorError as error:
+        raise DeviceLost(str(error)) from None
 
 
 class Memory:

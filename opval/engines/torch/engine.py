@@ -22,6 +22,7 @@ from opval.engines.torch.device import (
     choose_device,
     set_math_mode,
     views,
+    watching_device,
 )
 from opval.engines.torch.epilogue import finish
 from opval.engines.torch.library import Tensor, torch
@@ -99,7 +100,7 @@ class TorchEngine(LibraryEngine):
         set_math_mode(case.texts.get("fpmath", "strict"))
 
         def run(buffers: Mapping[str, Buffer]) -> None:
-            with _watching_device(), only(back_end), views(self.memory, buffers) as tensors:
+            with watching_device(), only(back_end), views(self.memory, buffers) as tensors:
                 _compute(case, tensors)
 
         with only(back_end), onednn_kernels() as kernels, _refusing_transforms(case, self._device):
@@ -113,7 +114,7 @@ class TorchEngine(LibraryEngine):
     def _rehearse(self, case: Case) -> Call:
         """PyTorch tells what it lacks only when it is called, so call it on zeros."""
         try:
-            with _watching_device():
+            with watching_device():
                 return _compute(case, blanks(case, self._device))
         except NotImplementedError as error:
             if not self._is_refusal(case, str(error)):
@@ -127,15 +128,6 @@ class TorchEngine(LibraryEngine):
         # The CPU has every operator in f32 and s64, into which the drivers widen.
         is_about_type = "not implemented for '" in message
         return is_about_type and not message.endswith(("'Float'", "'Long'", "'Bool'"))
-
-
-@contextmanager
-def _watching_device() -> Iterator[None]:
-    """After an error such as CUDA's illegal address, every later call would fail too."""
-    try:
-        yield
-    except torch.AcceleratorError as error:
-        raise DeviceLost(str(error)) from None
 
 
 @contextmanager

@@ -105,6 +105,8 @@ def _weights(trial: Trial[Attention], scores: Ball, mask: Array) -> Ball:
     radius = (moved + weights * total_moved) / np.maximum(total - total_moved, 0.5)
     # An addition loses at most one rounding, and at most the term itself.
     radius += weights * np.minimum(np.minimum(weights, UNIT).sum(1, keepdims=True), MOST_LOST)
+    if format := trial.arithmetic.type_of("weights"):  # whose range may be the narrower one
+        radius += format.min_subnormal / 2 * ~np.isneginf(logits)
     radius = np.minimum(radius, 1)
     if trial.arithmetic.intermediates:  # one that overflows may turn its row into NaN
         radius[np.isinf(scores.radius).any(1)] = np.inf
@@ -125,9 +127,9 @@ def _narrow_sum_error(format: Format, weights: Ball, value: Array) -> Array:
     that, and at most its term.
     """
     unit, most, sizes = 2.0**-format.precision, weights.mid + weights.radius, np.abs(value)
-    reach, is_small = most @ sizes, most < unit
-    roundings = (~is_small).astype(float) @ np.sign(sizes) + _rescalings(weights.mid)
-    error = (most * is_small) @ sizes + roundings * (unit * reach + format.min_subnormal / 2)
+    each, is_small = unit * (most @ sizes) + format.min_subnormal / 2, most < unit
+    by_size = (most * is_small) @ sizes + each * (~is_small @ np.sign(sizes))
+    error = np.minimum(by_size, each * np.sign(sizes).sum(0)) + each * _rescalings(weights.mid)
     # Before it is normalised, every weight may be 1 until a larger score comes.
     return np.where(sizes.sum(0) > format.max, np.inf, error)
 

@@ -51,7 +51,7 @@ class Ball:
         values = (inputs[role] if index is None else pick(inputs[role], index)).astype(np.float64)
         if format.precision > F32.precision:
             return Ball(values, UNIT * np.abs(values))
-        return Ball(values, format.min_normal if format in trial.arithmetic.flushes else 0.0)
+        return Ball(values, trial.flush_loss(values, role))
 
     @staticmethod
     def joined(parts: Iterable[Ball]) -> Ball:

@@ -218,13 +218,13 @@ def _gain_range(inputs: Inputs) -> tuple[float, float]:
 
 
 def _lost_subnormals(
-    trial: Trial[ProductCase], terms: int, squares: Sequence[Array], smallest: float
+    trial: Trial[ProductCase], inputs: Inputs, terms: int, squares: Sequence[Array], smallest: float
 ) -> Iterator[Array]:
     """If each element of one factor may lose d, a sum loses d * sqrt(K * the other's squares)."""
     case = trial.case
     for role, others in zip(case.product_roles[:2], squares[::-1], strict=True):
         format = case.tensors[role].format
-        loss = format.min_normal if format in trial.arithmetic.flushes else 0
+        loss = trial.flush_loss(inputs[role], role)
         if case.lowered_precision and trial.fill is Fill.EDGE:
             loss += format.min_normal * 2.0 ** (1 - case.lowered_precision) * format.is_wide
         if case.scales and format.is_wide and trial.fill is Fill.EDGE:
@@ -247,7 +247,7 @@ class _Bound:
         least_gain, most_gain = _gain_range(inputs)
         smallest = (F32.min_normal if F32 in arithmetic.flushes else F32.min_subnormal) / least_gain
         self._underflow = sums.terms * smallest
-        self._lost = list(_lost_subnormals(trial, sums.terms, self._squares, smallest))
+        self._lost = list(_lost_subnormals(trial, inputs, sums.terms, self._squares, smallest))
         # A partial sum is at most the root of the product of the factors' sums of squares.
         self._limit = (0.99 * F32.max / most_gain) ** 2
         # Scaled, or rounded to fewer bits, a factor next to the largest value becomes Inf.

@@ -9,7 +9,7 @@ import numpy as np
 from opval.judge.exact import Match
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Arithmetic
-from opval.numerics.blocks import Index, pick
+from opval.numerics.blocks import Index, blocks, pick
 from opval.numerics.draw import Draw
 from opval.numerics.formats import S32, Array, Format
 from opval.numerics.layout import Shape
@@ -29,9 +29,12 @@ class Source(NamedTuple):
     fill: Fill
     shape: Shape
     format: Format
+    is_narrow: bool
 
     def draw(self) -> Draw:
-        return Draw(self.key, self.shape, self.format)
+        draw = Draw(self.key, self.shape, self.format)
+        draw.is_narrow = self.is_narrow
+        return draw
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,22 @@ class Trial[C_co: Case]:
 
     def source(self, role: str) -> Source:
         key, tensor = f"{self.seed} {self.repeat} {self.fill!s} {role}", self.case.tensors[role]
-        return Source(key, self.fill, tensor.shape, tensor.format)
+        # An absolute tolerance means nothing on rows that differ in size by 2^60.
+        is_narrow = self.arithmetic.tolerance is not None
+        return Source(key, self.fill, tensor.shape, tensor.format, is_narrow)
 
     def draw(self, role: str) -> Draw:
         return self.source(role).draw()
+
+    def flush_loss(self, values: Array, role: str) -> float:
+        """The most that an element of an input may lose if its subnormals are flushed."""
+        format = self.case.tensors[role].format
+        if format not in self.arithmetic.flushes:
+            return 0.0
+        if format.is_wide:  # whose loss is too small to be worth a search
+            return format.min_normal
+        parts = (np.abs(values[at].astype(np.float32)) for at in blocks(values.shape))
+        return format.min_normal * any(((0 < x) & (x < format.min_normal)).any() for x in parts)
 
     def load(
         self, inputs: Inputs, role: str, index: Index, read_as: Format | None = None
