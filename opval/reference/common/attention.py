@@ -11,7 +11,7 @@ from opval.ops.common.functions import Function
 from opval.ops.sdpa import Attention
 from opval.reference.common.ball import MOST_LOST, NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
 from opval.reference.common.declared_errors import value_error
-from opval.reference.common.dots import dot, rounding_noise
+from opval.reference.common.dots import dot, rounding_error, rounding_noise
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.trial import Trial
 
@@ -40,14 +40,6 @@ def _rounding_loss(trial: Trial[Attention], role: str, values: Array) -> Array |
     return loss if loss.any() else None
 
 
-def _rounding_error(format: Format | None, sizes: Array) -> Array | float:
-    """Of one rounding, when the exact value that is rounded is not known."""
-    if format is None:
-        return 0.0
-    error = 2.0**-format.precision * sizes + format.min_subnormal / 2
-    return np.where(sizes > format.max, np.inf, error)
-
-
 def _products(trial: Trial[Attention], head: Head) -> Ball:
     """scale * query . key."""
     factor, type_of = abs(trial.case.factor), trial.arithmetic.type_of
@@ -63,8 +55,8 @@ def _products(trial: Trial[Attention], head: Head) -> Ball:
         error += format.min_subnormal / 2 * key.sum(0)
         error[_LOG2_E * query.max(1) > format.max] = np.inf
     if format := type_of("scores"):  # before and after the scale
-        error += factor * _rounding_error(format, products.size + products.radius)
-        error += _rounding_error(format, np.abs(scores) + error)
+        error += factor * rounding_error(format, products.size + products.radius)
+        error += rounding_error(format, np.abs(scores) + error)
     return Ball(scores, error)
 
 
@@ -79,7 +71,7 @@ def _scores(trial: Trial[Attention], head: Head) -> Ball:
     # As 2 * sigmoid(2x) - 1, tanh errs by a share of 1 rather than of its value.
     own = LIBM_UNITS * UNIT + value_error(trial.arithmetic, Function("tanh"), scores / cap, tanh)
     if format := trial.arithmetic.type_of("scores"):  # the quotient, its tanh and the product
-        own = own + 3 * _rounding_error(format, np.abs(tanh))
+        own = own + 3 * rounding_error(format, np.abs(tanh))
     return Ball(cap * tanh, np.minimum(error * steepest, 2 * cap) + cap * own)
 
 

@@ -19,6 +19,12 @@ def dot(left: Array, right: Array) -> Ball:
     return Ball(total, sum_error(left.shape[1], total, np.square(left) @ np.square(right).T))
 
 
+def rounding_error(format: Format, sizes: Array) -> Array:
+    """Of one rounding of values up to `sizes`, which are not known exactly."""
+    error = 2.0**-format.precision * sizes + format.min_subnormal / 2
+    return np.where(sizes > format.max, np.inf, error)
+
+
 def rounding_noise(format: Format, total: Array, squares: Array, sizes: Array) -> Array | float:
     """What a sum loses when each term is first rounded to `format`.
 

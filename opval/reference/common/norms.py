@@ -16,6 +16,7 @@ from opval.numerics.threads import in_order
 from opval.ops.common.functions import Function
 from opval.ops.common.norms import NormCase
 from opval.reference.common.ball import HEADROOM, TO_OVERFLOW, Ball, distinct_values, long_sum
+from opval.reference.common.dots import rounding_error
 from opval.reference.common.epilogue import Epilogue, expect_whole
 from opval.reference.common.functions import evaluate
 from opval.reference.common.long_lines import by_lines, combined
@@ -42,6 +43,8 @@ class _Norm:
         views |= dict.fromkeys(["src", "src1", "diff_dst"], self.shape)
         viewed = {role: inputs[role].reshape(views[role]) for role in views.keys() & inputs}
         self.load = partial(Ball.load, trial, viewed)
+        self.flush_loss = trial.flush_loss(inputs["src"], "src")
+        self.type_of = trial.arithmetic.type_of
         axes = range(len(self.shape))
         # What a statistic is taken over, and what the gradient of a scale or a shift is.
         self.covered = tuple(at for at in axes if self.statistics_shape[at] != self.shape[at])
@@ -86,12 +89,12 @@ class _Lines:
         self.statistics: dict[str, Ball] = {}
         if given:
             self.statistics["variance"] = norm.load("variance", index)
-        floor: Array | float = _TINY + format.min_normal * (format in norm.trial.arithmetic.flushes)
-        roundings = int(format.precision > F32.precision)
+        floor: Array | float = _TINY + norm.flush_loss
+        roundings = float(format.precision > F32.precision)
         self._centred: _Terms = src
         if "M" not in case.flags:
             mean = norm.load("mean", index) if given else norm.mean(src, index, distinct)
-            self.statistics["mean"] = mean
+            self.statistics["mean"] = mean = mean.held_in(norm.type_of("mean"))
             # x * a + (b - mean * a) rounds at the size of the mean, not of the difference.
             folded = mean.size
             if given and case.is_backward:
@@ -99,23 +102,35 @@ class _Lines:
                 folded = np.minimum(folded, _FARTHEST_FOLDED * deviation)
             floor = floor + mean.radius + UNIT * (3 * folded + roundings * mean.size) + _TINY
             roundings += 1
+            if held := norm.type_of("centred"):
+                unit = 2.0**-held.precision
+                floor = floor * (1 + unit) + held.min_subnormal / 2
+                roundings += unit * (1 + unit) / UNIT
             self._centred = lru_cache(1)(lambda part: Ball(src(part).mid - mean.mid))
         if not given:
             self.statistics["variance"] = self._variance(index, floor, roundings, distinct)
-        self.inverse_deviation = inverse = (self.statistics["variance"] + case.eps).power(-0.5, 4)
+        held = norm.type_of("variance")
+        self.statistics["variance"] = variance = self.statistics["variance"].held_in(held)
+        inverse = (variance + case.eps).held_in(held).power(-0.5, 4)
+        self.inverse_deviation = inverse = inverse.held_in(norm.type_of("inverse_deviation"))
         most = inverse.mid + inverse.radius + _TINY
         self._floor = most * floor + 2 * _TINY
         self._slope = most * (roundings * UNIT) + inverse.radius + _TINY + UNIT * inverse.mid
 
     def _variance(
-        self, index: Index, floor: Array | float, roundings: int, distinct: float
+        self, index: Index, floor: Array | float, roundings: float, distinct: float
     ) -> Ball:
         norm, centred, axes = self._norm, self._centred, self._norm.covered
 
         @lru_cache(1)
         def squares(part: Index) -> Ball:
             values = np.square(centred(part).mid)
-            return Ball(values, size=values)
+            radius: Array | float = 0.0
+            if held := norm.type_of("squares"):
+                radius = rounding_error(held, np.square((1 + roundings * UNIT) * (centred(part).size + floor)))
+            if held := norm.type_of("centred"):  # which may overflow
+                radius = radius + 0 * rounding_error(held, centred(part).size + floor)
+            return Ball(values, radius, values)
 
         total = long_sum(squares, index, axes, distinct).rounded(2 * roundings + 1, HEADROOM)
         sizes = combined(np.add, lambda part: add_up(axes, centred(part).size), index, axes)
@@ -128,7 +143,8 @@ class _Lines:
         radius = centred.size * gain
         radius *= (self._slope + further_roundings * UNIT * inverse) / gain
         radius += self._floor
-        return Ball(centred.mid * inverse, radius)
+        result, held = Ball(centred.mid * inverse, radius), self._norm.type_of("normalised")
+        return result.held_in(held).rounded() if held else result
 
     def before_relu(self, part: Index) -> Ball:
         flags, load = self._norm.case.flags, self._norm.load
@@ -139,7 +155,7 @@ class _Lines:
             radius = result.radius * (scale.size + scale.radius + _TINY / UNIT)
             if scale.radius:
                 radius += result.size * scale.radius
-            result = Ball(result.mid * scale.mid, radius)
+            result = Ball(result.mid * scale.mid, radius).held_in(self._norm.type_of("scaled"))
         if "H" in flags:
             shift = load("shift", part)
             result = result + shift.widened(UNIT * shift.size)
