@@ -100,7 +100,9 @@ def test_other_ways_to_the_same_value_pass(failures):
 
     assert failures(plain_softmax, lambda x, y: softmax(x, y)) == []
     assert failures(lambda x, y: x @ y, in_order) == []
-    assert failures(lambda x, y: x.apply("gelu_erf"), lambda x, y: x / 2 * (1 + erf(x / 2**0.5))) == []
+    assert (
+        failures(lambda x, y: x.apply("gelu_erf"), lambda x, y: x / 2 * (1 + erf(x / 2**0.5))) == []
+    )
 
 
 def test_the_edge_fill_finds_a_lost_nan_and_an_unstable_kernel(failures):

@@ -124,7 +124,14 @@ def assumptions(case: Case, fill: Fill | None = None) -> dict[str, Assumption]:
     imitated: list[Callable[[Case], Iterator[Assumption]]]
     imitated = [_flushing, _stored, _lowered_inputs]
     fine, coarse = (partial(_inaccurate_functions, bits) for bits in ((20, 17, 14), (11,)))
-    ordinary = [_switches, fine, _narrow_intermediates, _quantised_activations, coarse, _narrow_sums]
+    ordinary = [
+        _switches,
+        fine,
+        _narrow_intermediates,
+        _quantised_activations,
+        coarse,
+        _narrow_sums,
+    ]
     bounded = [_at_extremes, *ordinary] if fill is Fill.EDGE else [*ordinary, _at_extremes]
     return {each.says: each for kind in imitated + bounded for each in kind(case)}
 
@@ -193,7 +200,9 @@ def _lowered_inputs(case: Case) -> Iterator[Assumption]:
 
 def _held_in(format: Format, names: Sequence[str]) -> Assumption:
     intermediates = frozendict(dict.fromkeys(names, format.name))
-    return Assumption(f"these are held in {format}: {', '.join(names)}", {"intermediates": intermediates})
+    return Assumption(
+        f"these are held in {format}: {', '.join(names)}", {"intermediates": intermediates}
+    )
 
 
 def _narrow_intermediates(case: Case) -> Iterator[Assumption]:

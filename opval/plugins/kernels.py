@@ -147,7 +147,9 @@ class _FunctionEngine(Engine):
         extras = {name: value for name, value in offered.items() if name in declared.arguments}
         function = partial(declared.function, **extras)
 
-        run: Run = partial(_call_on_buffers if declared.on_buffers else _call_on_arrays, function, case)
+        run: Run = partial(
+            _call_on_buffers if declared.on_buffers else _call_on_arrays, function, case
+        )
         if self._torch and declared.on_torch:
             run = self._torch.prepare(function, case, declared.on_buffers)
         yield Kernel(run, declared.function.__name__)

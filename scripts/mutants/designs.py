@@ -11,7 +11,7 @@ import numpy as np
 
 import opval
 from mutants import common as c
-from mutants import llm, norms, sdpa
+from mutants import later, llm, norms, sdpa  # noqa: F401 (later adds to the mistakes)
 from mutants.common import F32, HALVES, VARIANTS
 
 f16, bf16 = (partial(c.rounded, type=type) for type in HALVES.values())
@@ -81,7 +81,14 @@ FLASH = opval.Arithmetic(
     intermediates=dict.fromkeys(["query", "key", "value", "accumulator"], "f16")
 )
 TO_F16 = in_types(f16, "query", "key", "value")
-flash = design(sdpa.ANY, "has an f16 cache and sum", FLASH, ["accumulates in", "masks with -1e+09"], before=TO_F16, mix=key_by_key)
+flash = design(
+    sdpa.ANY,
+    "has an f16 cache and sum",
+    FLASH,
+    ["accumulates in", "masks with -1e+09"],
+    before=TO_F16,
+    mix=key_by_key,
+)
 for mistake, steps in {
     "sums in bf16": {"mix": partial(key_by_key, hold=bf16)},
     "sums the weights in bf16": {"mix": partial(key_by_key, total=bf16)},

@@ -27,7 +27,7 @@ from opval.engines.torch.device import (
 from opval.engines.torch.epilogue import finish
 from opval.engines.torch.library import Tensor, torch
 from opval.engines.torch.trace import components, device_kernels, onednn_kernels
-from opval.errors import DeviceLost, EngineUnavailable, Unsupported
+from opval.errors import EngineUnavailable, Unsupported
 from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.buffer import Buffer
 from opval.ops.common.attributes import FusedCase

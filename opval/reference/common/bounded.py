@@ -86,7 +86,7 @@ class Bounded(NDArrayOperatorsMixin):
         return len(self.shape)
 
     @property
-    def T(self) -> Bounded:  # noqa: N802
+    def T(self) -> Bounded:
         return self.transpose()
 
     def __len__(self) -> int:
@@ -280,7 +280,9 @@ def _matmul(left: Ball, right: Ball, distinct: float) -> Ball:
     factors, count = (left, right), left.mid.shape[-1]
     squares = np.square(left.mid) @ np.square(right.mid)
     sums = np.atleast_1d(left.mid @ right.mid, squares)
-    total = rounded_sum(sums[0], sums[1], count, distinct, losses).moved(lambda x: x.reshape(squares.shape))
+    total = rounded_sum(sums[0], sums[1], count, distinct, losses).moved(
+        lambda x: x.reshape(squares.shape)
+    )
     inherited = left.radii @ (right.size + right.radii) + left.size @ right.radii
     return total.widened(inherited + UNIT * np.sqrt(squares) + count * F32.min_normal)
 

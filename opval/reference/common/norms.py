@@ -127,7 +127,9 @@ class _Lines:
             values = np.square(centred(part).mid)
             radius: Array | float = 0.0
             if held := norm.type_of("squares"):
-                radius = rounding_error(held, np.square((1 + roundings * UNIT) * (centred(part).size + floor)))
+                radius = rounding_error(
+                    held, np.square((1 + roundings * UNIT) * (centred(part).size + floor))
+                )
             if held := norm.type_of("centred"):  # which may overflow
                 radius = radius + 0 * rounding_error(held, centred(part).size + floor)
             return Ball(values, radius, values)

@@ -46,7 +46,8 @@ class _Near:
 def _widened(expected: Interval, tolerance: Accuracy) -> Interval:
     """Each end by its own size, so that one that is infinite leaves the other in place."""
     low, high = (
-        end + sign * (tolerance.relative * np.nan_to_num(np.abs(end), posinf=0) + tolerance.absolute)
+        end
+        + sign * (tolerance.relative * np.nan_to_num(np.abs(end), posinf=0) + tolerance.absolute)
         for sign, end in ((-1, expected.low), (1, expected.high))
     )
     return Interval(low, high, expected.nan_allowed)

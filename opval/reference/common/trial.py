@@ -62,7 +62,7 @@ class Trial[C_co: Case]:
         if format.is_wide:  # whose loss is too small to be worth a search
             return format.min_normal
         parts = (np.abs(values[at].astype(np.float32)) for at in blocks(values.shape))
-        return format.min_normal * any(((0 < x) & (x < format.min_normal)).any() for x in parts)
+        return format.min_normal * any(((x > 0) & (x < format.min_normal)).any() for x in parts)
 
     def load(
         self, inputs: Inputs, role: str, index: Index, read_as: Format | None = None
