@@ -9,7 +9,9 @@ from opval.engines.common.parameters import unread
 from opval.engines.common.protocol import EngineOptions
 from opval.engines.cpu import CpuEngine
 from opval.errors import BadInput
+from opval.numerics.formats import FORMATS
 from opval.numerics.philox import is_kept, philox
+from opval.numerics.rounding import round_to_multiple, spacing
 from opval.ops.common.case import parse_case
 from opval.planning.selection import Selection
 
@@ -36,6 +38,8 @@ CASES = [
     "conv shape=2x16x9:16x16x3 layout=any prefer_ymm=true",
     "matmul shape=9x64:64x64 dtype=f32:f32:f8_e4m3 dynamic_scale=mx",
     "matmul shape=9x64:64x64 dtype=f32:f32:f8_e4m3 dynamic_scale=fp",
+    "matmul shape=33x40:40x67 dtype=f32:f32:f16 stochastic=0",
+    "matmul shape=33x40:40x67 bias=f32 dtype=f32:f32:f8_e4m3 post_ops=tanh stochastic=4294967295",
 ]
 
 
@@ -47,8 +51,10 @@ def test_the_cpu_engine_passes(text):
 def test_onednn_passes(libdnnl):
     run = opval_with_records("--engine=onednn", f"--library={libdnnl}", *case_flags(*CASES))
     assert run.code == 0, run.out
-    if run.records[0]["version"].startswith(("3.12.", "3.13.")):
-        assert [record["case"] for record in run.cases if record["status"] == "skipped"] == []
+    skipped = [record["case"] for record in run.cases if record["status"] == "skipped"]
+    declined = {"3.12": [], "3.13": [text for text in CASES if "dtype=s4" in text]}
+    if (release := run.records[0]["version"][:4]) in declined:
+        assert skipped == declined[release]
 
 
 class Computing(CpuEngine):
@@ -89,6 +95,24 @@ def test_a_mistake_fails(text, engine):
     assert faults(check(text, engine))["random"] == "mismatch"
 
 
+@pytest.mark.parametrize("kind", ["bf16", "f16", "f8_e4m3", "f8_e5m2", "f4_e2m1"])
+@pytest.mark.parametrize("problem", ["matmul shape=33x40:40x67", "conv shape=2x5x9x9:19x5x3x3"])
+def test_stochastic_rounding_is_told_from_other_ways(problem, kind):
+    text, format = f"{problem} dtype=f32:f32:{kind} stochastic=7", FORMATS[kind]
+
+    def failure(change):
+        exact = Computing(f"dtype=f32:f32:{kind} stochastic=7", "", lambda it: {"dst": change(it["dst"])})
+        return check(text, exact, fills=["random"]).failure
+
+    def to_zero(values):
+        return round_to_multiple(values, spacing(values, format), "trunc")
+
+    assert check(text).status == "passed"
+    assert "biased toward the nearer neighbour" in failure(lambda values: values).reason
+    assert "biased toward zero" in failure(to_zero).reason
+    assert "are wrong" in failure(lambda values: values - 1.6 * spacing(values, format)).reason
+
+
 def test_philox_gives_the_published_words():
     """From the known answers of Random123."""
     assert philox([0] * 4, [0] * 2) == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
@@ -113,6 +137,7 @@ def test_an_engine_that_reads_only_the_key_declines_a_rare_value(text):
     ("line", "words"),
     [
         ("--matmul --attr-dropout=0.5:3:undef:4:true 3x4:4x5", "dropout=0.5:3:4 dropout_on_host"),
+        ("--conv --dt=f16 --attr-rounding-mode=dst:stochastic:3 ic1ih3oc1kh1", "stochastic=3"),
         ("--softmax --attr-dropout=0.5 3x4", "dropout=0.5 dropout_mask=true"),
         ("--matmul --attr-post-ops=select:s8.per_oc:common 3x4:4x5", "post_ops=select:s8:per_oc"),
         ("--ip --dt=u8:s8:u8 --attr-post-ops=sum:2:0:s8 ic3oc4", "post_ops=sum:2:0:s8"),
@@ -141,6 +166,8 @@ def test_benchdnn_lines(line, words):
         ("softmax shape=3x4 dropout=0.5 dir=bwd_data", "forward pass"),
         ("matmul shape=3x4:4x5 post_ops=sum:1:0:s8", "bytes of f32 as s8"),
         ("matmul shape=2x3x4:2x4x5 sparse=src:csr", "two matrices"),
+        ("matmul shape=3x4:4x5 stochastic=1", "dst of bf16"),
+        ("ip shape=3x4:5x4 dtype=bf16 dir=bwd_data stochastic=1", "forward pass"),
         ("reorder shape=3x4 zp_comp=1", "s8 dst"),
         ("conv shape=1x2x5x5:2x2x3x3 dw=k3s1p1", "1x1"),
         ("conv shape=1x2x5:2x2x1 pad_end=-1", "at least 0"),

@@ -48,6 +48,12 @@ def test_rows_of_4_bits_that_start_inside_a_byte_are_never_an_error(met_onednn):
     assert "error" not in {record.get("fault") for record in run.cases}, run.out
 
 
+def test_a_type_that_a_release_cannot_pad_is_no_failure(met_onednn):
+    cases = case_flags(*(f"zeropad shape=3x5 dtype={it} layout=aB8b" for it in ("f32", "f64", "s64")))
+    run = opval_with_records(*met_onednn, *cases)
+    assert (run.code, run.cases[0]["status"]) == (0, "passed"), run.out
+
+
 def test_types_of_scales_that_a_release_has_dropped_are_no_failure(met_onednn):
     scales = "dst:common:2:e8m0", "src:common:2:f8_e4m3", "wei:full:f8_e5m2:32x1"
     cases = case_flags(*(f"matmul shape=4x64:64x4 dtype=f8_e4m3 scales={it}" for it in scales))

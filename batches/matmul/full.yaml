@@ -152,6 +152,11 @@ cases:
     sparse: ["src:csr", "src:coo", "src:csr:1", "wei:csr:0.5", "wei:coo"]
     dtype: [f32, f16]
 
+  - name: stochastic rounding
+    shape: 33x40:40x67
+    dtype: ["f32:f32:bf16", f16, f8_e4m3, f8_e5m2]
+    stochastic: 7
+
   - name: dropout
     shape: 9x33:33x19
     bias: f32

@@ -258,6 +258,8 @@ cases:
   - eltwise shape=4x16 alg=abs dir=fwd_train dropout=0.5:123 isa=avx2
   # onednn: dynamic-scale-gives-nan
   - matmul shape=9x64:64x64 dtype=f32:f32:f8_e4m3 dynamic_scale=mx isa=avx2
+  # onednn: stochastic-rounding-truncates
+  - matmul shape=33x40:40x67 dtype=f32:f32:bf16 isa=avx2 stochastic=7
   # onednn: select-post-op-negative-condition
   - matmul shape=9x33:33x19 isa=avx512_core post_ops=select:f32
   # onednn: reorder-4-bit-odd-runs

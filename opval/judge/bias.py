@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opval.judge.interval import Interval
+from opval.judge.interval import Dithered, Interval
 from opval.numerics.formats import Array, Format
 from opval.numerics.rounding import round_quickly
 
@@ -17,14 +17,17 @@ class BiasMeter:
 
     def __init__(self, format: Format) -> None:
         self._format = format
-        self._count = 0
-        self._upward = self._outward = self._squares = 0.0
+        self._count, self._least_effect = 0, LEAST_EFFECT
+        self._upward = self._outward = self._to_nearest = self._squares = 0.0
         self._last: tuple[Array, ...] = ()
 
     def add(self, got: Array, expected: Interval, width: Array) -> None:
         if self._count >= _ENOUGH or not self._format.is_float:
             return
-        best = round_quickly((expected.low + expected.high) / 2, self._format)
+        if isinstance(expected, Dithered):
+            best, self._least_effect = expected.mean, LEAST_EFFECT + Dithered.DOUBT
+        else:
+            best = round_quickly((expected.low + expected.high) / 2, self._format)
         errors = 2 * (got - best) / width
         # Elements with one right answer, or none in the normal range, say nothing of a bias.
         usable = np.isfinite(errors) & (np.abs(best) >= self._format.min_normal)
@@ -34,6 +37,9 @@ class BiasMeter:
             self._last = usable, got, best, width
         self._upward += float(errors.sum())
         self._outward += float(errors @ np.sign(best[usable]))
+        if isinstance(expected, Dithered):
+            means = best[usable]
+            self._to_nearest += float(errors @ np.sign(round_quickly(means, self._format) - means))
         self._squares += float(errors @ errors)
 
     @property
@@ -46,11 +52,13 @@ class BiasMeter:
         """Each direction of a bias, with the mean error as a share of the bound."""
         if self._count < LEAST_COUNT:
             return {}
-        least = max(LEAST_EFFECT * self._count, LEAST_SIGMAS * self._squares**0.5)
+        least = max(self._least_effect * self._count, LEAST_SIGMAS * self._squares**0.5)
         totals = {
             "upward": self._upward,
             "downward": -self._upward,
             "away from zero": self._outward,
             "toward zero": -self._outward,
+            "toward the nearer neighbour": self._to_nearest,
+            "toward the farther neighbour": -self._to_nearest,
         }
         return {way: total / self._count for way, total in totals.items() if total > least}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import reduce
+from typing import ClassVar
 
 import numpy as np
 
@@ -89,6 +90,16 @@ class Interval:
             return self
         low, high = np.where(positive, 0.0, self.low), np.where(negative, -0.0, self.high)
         return Interval(low, high, self.nan_allowed)
+
+
+@dataclass(slots=True)
+class Dithered(Interval):
+    """Elements that are rounded up or down by chance."""
+
+    DOUBT: ClassVar[float] = 0.125  # the share of the bound by which `mean` may be off
+
+    _: KW_ONLY
+    mean: Array  # NaN where it is not known so closely
 
 
 @dataclass(slots=True)

@@ -190,8 +190,10 @@ def _tag(tensor: Tensor) -> str:
 
 
 def _attributes(case: FusedCase) -> dict[str, str]:
+    seed = case.texts.get("stochastic", "none")
     return {
         "cpu-isa-hints": "prefer_ymm" if case.prefer_ymm else "none",
+        "attr-rounding-mode": "" if seed == "none" else f"dst:stochastic:{seed}",
         "attr-deterministic": case.texts.get("deterministic", "false"),
         "attr-scales": "+".join(_quantity(case, each, "0.5") for each in case.scales),
         "attr-zero-points": "+".join(_quantity(case, each, "1") for each in case.zero_points),

@@ -13,6 +13,7 @@ from opval.ops.common.attributes import FusedCase, mask_bits
 from opval.ops.common.benchdnn import Frame, Values, attributes, values
 from opval.ops.common.benchdnn.skips import Skip, not_modelled
 from opval.ops.common.case import Case
+from opval.ops.common.products import seed_of_rounding
 from opval.ops.common.text import whole_number
 from opval.registry import drivers
 
@@ -222,6 +223,8 @@ def _with_attributes(call: _Call, texts: Values) -> Case:
             texts[key] = "+".join(_quantity(plain, item) for item in text.split("+"))
     if given.pop("attr-deterministic", "") and "deterministic" in plain.texts:
         texts["deterministic"] = "true"
+    if "stochastic" in plain.texts:
+        texts["stochastic"] = seed_of_rounding(given.pop("attr-rounding-mode", ""))
     given.pop("attr-scratchpad", "")  # the binding always passes its own, to guard it
     if given:
         raise not_modelled(next(iter(given)))

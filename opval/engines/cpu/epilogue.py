@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from opval.engines.cpu.functions import FUNCTIONS, OPERATORS
-from opval.numerics.formats import Array
+from opval.numerics.formats import Array, Format
 from opval.numerics.philox import is_kept
 from opval.ops.common.attributes import FusedCase, Operation, Sum
 from opval.ops.common.dropout import DropoutCase
@@ -79,4 +79,13 @@ def finish(case: FusedCase, inputs: Mapping[str, Array], values: Array) -> dict[
         values = f32(values) / _scale(case, inputs, "dst")
     if "dst_zero" in inputs:
         values = f32(values) + quantity(case, inputs, "dst_zero")
+    if isinstance(case, ProductCase) and case.stochastic is not None:
+        values = _dithered(f32(values), case.dtype[2], case.stochastic)
     return results | {"dst": values}
+
+
+def _dithered(values: Array, format: Format, seed: int) -> Array:
+    """Adds up to one step of `format` to each magnitude, and truncates."""
+    step = np.maximum(np.ldexp(1.0, np.frexp(values)[1] - format.precision), format.min_subnormal)
+    noise = np.random.default_rng(seed).random(values.shape)
+    return f32(np.copysign(np.floor(np.abs(values) / step + noise) * step, values))

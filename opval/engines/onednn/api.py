@@ -73,6 +73,7 @@ CONSTANTS: dict[str, int] = {
     "backward_data": 160,
     **_run("fpmath_mode_", 0, "strict bf16 f16 any tf32"),
     "accumulation_mode_relaxed": 1,
+    "rounding_mode_stochastic": 1,
     **_run("quantization_mode_dynamic_", 2, "mx fp"),
     "use_global_stats": 1,
     "use_scale": 2,
@@ -136,6 +137,7 @@ CONSTANTS: dict[str, int] = {
     "ARG_MULTIPLE_SRC": 1024,
     "RUNTIME_DIM_VAL": -(2**63),
     "ARG_ATTR_DROPOUT_OFFSET": 507,
+    "ARG_ATTR_ROUNDING_SEED": 508,
     **_run("ARG_ATTR_DROPOUT_", 509, "MASK PROBABILITY SEED"),
     "ARG_ATTR_SCALES": 4096,
     "ARG_ATTR_ZERO_POINTS": 8192,
@@ -223,6 +225,7 @@ CHECKED: dict[str, list[Any]] = {
     "primitive_attr_set_scales_v3": [Handle, c_int, c_int, c_int, _DIMS, c_int, c_int, c_int],
     "primitive_attr_set_zero_points_v2": [Handle, c_int, c_int, c_int, _DIMS, c_int, c_int],
     "primitive_attr_set_accumulation_mode": [Handle, c_int],
+    "primitive_attr_set_rounding": [Handle, c_int, c_int],
     "primitive_attr_set_deterministic": [Handle, c_int],
     "primitive_attr_set_dropout_v2": [Handle, Handle, c_int, c_int, c_int],
     "primitive_attr_set_fpmath_mode": [Handle, c_int],
@@ -341,6 +344,7 @@ _ADDED = (
     "deterministic",
     "group_normalization",
     "accumulation_mode",
+    "set_rounding",
     "primitive_attr_set_scales",
     "primitive_attr_set_zero_points",
 )
@@ -398,7 +402,7 @@ class Api:
             return status
         # Only while a problem is being described does this mean "not for this case".
         name = function.__name__
-        describing = "_primitive_desc_create" in name or name.endswith("partition_compile")
+        describing = "_primitive_desc_create" in name or name.endswith(("partition_compile", "zero_pad"))
         if describing and status == CONSTANTS["unimplemented"]:
             raise Unimplemented("oneDNN has no implementation")
         raise LibraryError(f"{name} returned {self.status2str(status).decode()}")

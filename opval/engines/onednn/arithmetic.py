@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from opval.numerics.arithmetic import IEEE, Accuracy, Arithmetic
-from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F16, F32, S8
+from opval.numerics.formats import BF16, F4_E2M1, F8_E4M3, F8_E5M2, F16, F32, S8, Format
 from opval.numerics.function_names import FUNCTIONS
 from opval.ops.cast import Cast
 from opval.ops.common.case import Case
@@ -67,6 +67,10 @@ def _rounds_to_fp8(case: Case) -> bool:
     if isinstance(case, Cast) and not case.can_round:
         return False
     return "dst" in case.tensors and case.tensors["dst"].format in _BY_WAY_OF_F16
+
+
+def _rounds_by_chance_to(format: Format, case: Case, code: Code) -> bool:
+    return "stochastic" in case.given and case.tensors["dst"].format is format
 
 
 def _has_16_bit_gradient(case: Case) -> bool:
@@ -156,6 +160,14 @@ RULES = (
             and not code.is_reference
         ),
         {"flushes": frozenset([BF16, F32])},
+    ),
+    *(
+        Rule(
+            "math_utils.hpp: stochastic rounding is meant to flush subnormals",
+            partial(_rounds_by_chance_to, format),
+            {"flushes": frozenset([format])},
+        )
+        for format in (F16, F8_E4M3, F8_E5M2, F4_E2M1)
     ),
     Rule(
         "Nuances of int8 Computations: without VNNI, pairs of products saturate at 16 bits",

@@ -1,9 +1,11 @@
 """Describing a case's post-ops, scales, zero points and math mode to oneDNN."""
 
+import ctypes
+
 from opval.engines.onednn.api import CONSTANTS, Dims, Handle
 from opval.engines.onednn.builder import Builder
 from opval.errors import Unsupported
-from opval.numerics.formats import E8M0, F8_E4M3, F8_E5M2, F32, S64
+from opval.numerics.formats import E8M0, F8_E4M3, F8_E5M2, F32, S32, S64
 from opval.ops.common.attributes import FusedCase, Operation, Quantity, Sum, mask_bits
 from opval.ops.common.dropout import Dropout, DropoutCase
 from opval.ops.common.products import ProductCase
@@ -23,6 +25,11 @@ def describe_attributes(build: Builder) -> Handle:
         api.primitive_attr_set_fpmath_mode(attributes, CONSTANTS[f"fpmath_mode_{mode}"])
     if "relaxed" in case.given:
         api.primitive_attr_set_accumulation_mode(attributes, CONSTANTS["accumulation_mode_relaxed"])
+    if isinstance(case, ProductCase) and case.stochastic is not None:
+        rounding = CONSTANTS["rounding_mode_stochastic"]
+        api.primitive_attr_set_rounding(attributes, CONSTANTS["ARG_DST"], rounding)
+        signed_seed = ctypes.c_int32(case.stochastic).value
+        build.scalar("rounding_seed", signed_seed, S32, on_host=False)
     if isinstance(case, DropoutCase) and case.dropout:
         _add_dropout(build, case, attributes, case.dropout)
     if not isinstance(case, FusedCase):

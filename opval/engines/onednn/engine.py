@@ -46,7 +46,7 @@ class OneDnnEngine(LibraryEngine):
     drivers = drivers
     KEYS = (
         "shape dtype layout dir inplace scales zero_points threads prefer_ymm deterministic "
-        "post_ops post_ops:select post_ops:sum:type dropout dropout_mask dropout_on_host"
+        "post_ops post_ops:select post_ops:sum:type dropout dropout_mask dropout_on_host stochastic"
     )
 
     def __init__(self, api: Api, options: EngineOptions) -> None:

@@ -1804,6 +1804,23 @@ known_failures:
     fault: mismatch
     error: any
 
+  # ---- stochastic rounding
+
+  - name: stochastic-rounding-truncates
+    why: The random number is far smaller than a step of dst, so nearly all is rounded toward zero.
+    example: matmul shape=33x40:40x67 dtype=f32:f32:bf16 stochastic=7 isa=avx2
+    evidence: >-
+      In math_utils.hpp, stochastic_round_fwd adds 8 random bits where 13 or 16 are dropped, and 16
+      where 20 or more are. benchdnn calls the same function.
+    since: 3.11.1
+    driver: [conv, matmul]
+    when: case.stochastic != 'none'
+    implementation: "ref:any"
+    fill: random
+    fault: mismatch
+    reason: "*biased toward zero*"
+    error: 0
+
   # ---- select as a post-op, and 4-bit rows
 
   - name: select-post-op-negative-condition

@@ -1,23 +1,25 @@
 """What the drivers that sum products of `src` and `wei` have in common."""
 
+import re
 from dataclasses import dataclass
 from math import prod
 from typing import ClassVar
 lazy from random import Random
 
 from opval.errors import BadInput
-from opval.numerics.formats import S32, Format
+from opval.numerics.formats import BF16, F4_E2M1, F8_E4M3, F8_E5M2, F16, S32, Format
 from opval.numerics.layout import Shape, Tag
 from opval.ops.common.attributes import FusedCase, main_tensors
 from opval.ops.common.benchdnn import Row, Values, attributes, not_modelled, options, values
 from opval.ops.common.case import Tensor, param
 from opval.ops.common.passes import DirectedCase, Direction, directions
-from opval.ops.common.text import FORMAT, TAG, one_of, optional, per_tensor, shapes
+from opval.ops.common.text import FORMAT, TAG, one_of, optional, per_tensor, shapes, whole_number
 lazy from opval.ops.common.space import FLOATS, FP8, TYPES, post_ops, some
 
 ROLES = ("src", "wei", "dst")
 # The bits of a factor that each math mode must keep.
 MATH_PRECISION = {"strict": 0, "tf32": 11, "bf16": 8}
+_LAST_SEED = 2**32 - 1  # which is benchdnn's default
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,8 @@ class ProductCase(FusedCase):
     layout: tuple[Tag, ...] = param(per_tensor(TAG, *ROLES), "abx")
     bias: Format | None = param(optional(FORMAT), "none")
     fpmath: str = param(one_of("math mode", MATH_PRECISION), "strict")
+    # The seed, if dst is rounded up or down by chance.
+    stochastic: int | None = param(optional(whole_number(0, _LAST_SEED)), "none")
 
     @property
     def product_roles(self) -> tuple[str, str, str]:
@@ -57,6 +61,11 @@ class ProductCase(FusedCase):
     def factors(self, src: Shape, wei: Shape, dst: Shape, bias: Shape) -> dict[str, Tensor]:
         if S32 in self.dtype[:2]:
             raise BadInput(f"{self.driver} takes s32 only for dst and bias")
+        if self.stochastic is not None:
+            if self.product_roles != ROLES or {"dw", "dynamic_scale"} & {*self.given}:
+                raise BadInput("stochastic is for a forward pass, without dw or dynamic_scale")
+            if self.dtype[2] not in (BF16, F16, F8_E4M3, F8_E5M2, F4_E2M1):
+                raise BadInput("stochastic needs a dst of bf16, f16, fp8 or fp4")
         tensors = main_tensors({"src": src, "wei": wei, "dst": dst}, self.dtype, self.layout)
         if self.bias:
             tensors["bias"] = Tensor(bias, self.bias)
@@ -123,7 +132,14 @@ def draw_layer(rng: Random, rank: int) -> str:
     return f"dir={direction} dtype={dtype} bias={rng.choice(('none', dtype))}"
 
 
+def seed_of_rounding(text: str) -> str:
+    if not (found := re.fullmatch(r"dst:(stochastic|environment)(?::([0-9]+))?", text or "dst:environment")):
+        raise not_modelled(f"--attr-rounding-mode={text}")
+    return (found[2] or str(_LAST_SEED)) if found[1] == "stochastic" else "none"
+
+
 PRODUCT_OPTIONS = {
+    "attr-rounding-mode": options.Option(""),
     "dt": options.types(1, 3),
     "bia-dt": options.Option("undef", values.optional_type),
     **dict.fromkeys(("stag", "wtag", "dtag"), options.ANY_TAG),
@@ -141,6 +157,7 @@ def product_from_benchdnn(row: Row) -> Values:
         "layout": ":".join(layouts),
         "bias": row["bia-dt"].replace("undef", "none"),
         "fpmath": attributes.math_mode_text(row["attr-fpmath"], src, wei),
+        "stochastic": seed_of_rounding(row["attr-rounding-mode"]),
     }
 
 

@@ -15,10 +15,12 @@ from opval.ops.common.attributes import FusedCase, Operation, Sum
 from opval.ops.common.case import Case
 from opval.ops.common.dropout import Dropout, DropoutCase
 from opval.ops.common.functions import Function
+from opval.ops.common.products import ProductCase
 from opval.reference.common.dropout import dropout_mask
 from opval.reference.common.functions import evaluate
 from opval.reference.common.operators import operate
 from opval.reference.common.quantities import per_element
+from opval.reference.common.stochastic import dithered
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -111,6 +113,10 @@ class Epilogue:
         if "dst_zero" in self._inputs:
             value = self._operate("add", self.rounded(value), self.quantity("dst_zero"))
             self._covers_rounding = False
+        if isinstance(self._case, ProductCase) and self._case.stochastic is not None:
+            format, is_spread = self._case.dtype[2], self._trial.fill is Fill.RANDOM
+            may_flush = format in self._arithmetic.flushes
+            return dithered(self.rounded(value), format, may_flush, is_spread)
         is_plain = not (steps or self._case.quantities or "bias" in self._inputs)
         value = self._store(value, in_f32=not (integral and is_plain))
         # Other steps round, or approximate, every element the same way.
