@@ -101,7 +101,9 @@ def test_stochastic_rounding_is_told_from_other_ways(problem, kind):
     text, format = f"{problem} dtype=f32:f32:{kind} stochastic=7", FORMATS[kind]
 
     def failure(change):
-        exact = Computing(f"dtype=f32:f32:{kind} stochastic=7", "", lambda it: {"dst": change(it["dst"])})
+        exact = Computing(
+            f"dtype=f32:f32:{kind} stochastic=7", "", lambda it: {"dst": change(it["dst"])}
+        )
         return check(text, exact, fills=["random"]).failure
 
     def to_zero(values):

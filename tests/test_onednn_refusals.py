@@ -49,7 +49,9 @@ def test_rows_of_4_bits_that_start_inside_a_byte_are_never_an_error(met_onednn):
 
 
 def test_a_type_that_a_release_cannot_pad_is_no_failure(met_onednn):
-    cases = case_flags(*(f"zeropad shape=3x5 dtype={it} layout=aB8b" for it in ("f32", "f64", "s64")))
+    cases = case_flags(
+        *(f"zeropad shape=3x5 dtype={it} layout=aB8b" for it in ("f32", "f64", "s64"))
+    )
     run = opval_with_records(*met_onednn, *cases)
     assert (run.code, run.cases[0]["status"]) == (0, "passed"), run.out
 

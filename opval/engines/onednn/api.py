@@ -402,7 +402,9 @@ class Api:
             return status
         # Only while a problem is being described does this mean "not for this case".
         name = function.__name__
-        describing = "_primitive_desc_create" in name or name.endswith(("partition_compile", "zero_pad"))
+        describing = "_primitive_desc_create" in name or name.endswith(
+            ("partition_compile", "zero_pad")
+        )
         if describing and status == CONSTANTS["unimplemented"]:
             raise Unimplemented("oneDNN has no implementation")
         raise LibraryError(f"{name} returned {self.status2str(status).decode()}")

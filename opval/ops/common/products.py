@@ -133,7 +133,11 @@ def draw_layer(rng: Random, rank: int) -> str:
 
 
 def seed_of_rounding(text: str) -> str:
-    if not (found := re.fullmatch(r"dst:(stochastic|environment)(?::([0-9]+))?", text or "dst:environment")):
+    if not (
+        found := re.fullmatch(
+            r"dst:(stochastic|environment)(?::([0-9]+))?", text or "dst:environment"
+        )
+    ):
         raise not_modelled(f"--attr-rounding-mode={text}")
     return (found[2] or str(_LAST_SEED)) if found[1] == "stochastic" else "none"
 

@@ -19,9 +19,13 @@ def dithered(value: Interval, format: Format, may_flush: bool, is_spread: bool) 
     ends = Interval(np.minimum(low, format.max), np.maximum(high, format.min), value.nan_allowed)
     if may_flush:
         flushed = value.flushed(format)
-        ends = replace(ends, low=np.minimum(ends.low, flushed.low), high=np.maximum(ends.high, flushed.high))
+        ends = replace(
+            ends, low=np.minimum(ends.low, flushed.low), high=np.maximum(ends.high, flushed.high)
+        )
     if not is_spread:
         return ends
-    is_sharp = (value.high - value.low <= Dithered.DOUBT * (high - low)) & (value.magnitude < format.max)
+    is_sharp = (value.high - value.low <= Dithered.DOUBT * (high - low)) & (
+        value.magnitude < format.max
+    )
     mean = np.where(is_sharp, (value.low + value.high) / 2, np.nan)
     return Dithered(ends.low, ends.high, value.nan_allowed, unbiased=True, mean=mean)

@@ -16,7 +16,10 @@ def prepare(case: ZeroPad, device: Device, owner: ExitStack) -> Kernel:
         raise Unsupported("opval asks oneDNN to pad only whole bytes")
     descriptor = owner.enter_context(device.described(case.tensors["dst"]))
     # It says only when it runs that it lacks a type, as older releases do f64.
-    with device.tagged((1, 1), case.dtype.name, "aB8b") as small, device.memory(small, MEMORY_ALLOCATE) as memory:
+    with (
+        device.tagged((1, 1), case.dtype.name, "aB8b") as small,
+        device.memory(small, MEMORY_ALLOCATE) as memory,
+    ):
         _pad(device, memory)
 
     def run(buffers: Mapping[str, Buffer]) -> None:
