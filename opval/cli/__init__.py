@@ -1,14 +1,16 @@
 """The command line."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
 from typing import NoReturn
 
-from opval.cli.completion import register_shells
-from opval.cli.run import opval
 from opval.cli.signals import Terminated, raise_on_signals
 from opval.errors import BadInput, EngineUnavailable
+lazy from opval.cli.completion import register_shells
+lazy from opval.cli.run import opval
 lazy from opval.report.text import printable
 
 
@@ -26,6 +28,9 @@ def _open_closed_streams() -> None:
 
 
 def main() -> None:
+    # Imports and plans make many objects and no garbage, and the system frees what is left.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     _open_closed_streams()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     raise_on_signals()

@@ -77,6 +77,7 @@ class _Server:
         self._checker = Checker.of(engine, settings, self._watch)
         self._modules = set(sys.modules)
         gc.freeze()  # so that collections do not walk all that was imported
+        gc.set_threshold(2000)  # Python's own, since garbage may now hold tensors
         with closing(engine):
             while self._answer(self._receive()):
                 pass

@@ -60,7 +60,7 @@ def _cases(block: Block) -> Iterator[tuple[str, Case] | Task]:
             reason = str(parameters if isinstance(parameters, str) else sizes)
         else:
             try:
-                yield problem.name, kind(**asked | parameters, **sizes)
+                yield problem.name, kind.from_values(asked | parameters | sizes)
                 continue
             except BadInput as error:
                 reason = _refusal(error)

@@ -178,14 +178,14 @@ class Case:
         """Each parameter's canonical text, defaults included."""
         return self._default_texts() | self.given
 
-    @property
+    @cached_property
     def given(self) -> dict[str, str]:
         """The texts of the parameters that are not at their defaults."""
-        values = self.__dict__
+        values, parameters = self.__dict__, self.parameters()
         return {
             key: text
-            for key, spec in self.parameters().items()
-            if values[key] is not spec.default_value
+            for key in filter(values.__contains__, parameters)
+            if values[key] is not (spec := parameters[key]).default_value
             and (text := spec.codec.show(values[key])) != spec.default
         }
 
@@ -228,7 +228,11 @@ class Case:
         for key in cls._required():
             if key not in values:
                 raise BadInput(f"{cls.driver} needs {key!r}")
-        return cls(**values)
+        # Defaults stay with the class. `__init__` would set each of some thirty fields.
+        case = object.__new__(cls)
+        case.__dict__.update(values)
+        case.__post_init__()
+        return case
 
 
 def _suits_f32_arithmetic(tensor: Tensor) -> bool:

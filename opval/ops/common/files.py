@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from urllib.parse import quote, unquote
+lazy from urllib.parse import quote, unquote
 
 from opval.errors import BadInput
 from opval.ops.common.text import Codec, chain
