@@ -4,6 +4,7 @@ The names here are the public API, which docs/extending.md describes. Each is im
 first used, so that `import opval` loads neither NumPy nor anything else.
 """
 
+lazy from opval.capture.torch.session import capture_torch
 lazy from opval.engines.common.device import addresses
 lazy from opval.engines.common.protocol import (
     DeviceMemory,
@@ -98,6 +99,7 @@ __all__ = [
     "addresses",
     "behaviour_test",
     "blocks",
+    "capture_torch",
     "case_test",
     "extremes",
     "kernel",

@@ -28,7 +28,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             problem = f"is in {folder}, which is not a folder"
         elif not os.access(path if path.exists() else folder, os.W_OK):
             problem = "cannot be written"
-        elif _is_program(path):  # which of them the engine will load cannot be told
+        elif is_program(path):  # which of them the engine will load cannot be told
             problem = "is a program or a library"
         else:
             problem = taken.get(_identity(path), "")
@@ -46,7 +46,7 @@ def _identity(path: Path) -> object:
     return status.st_dev, status.st_ino
 
 
-def _is_program(path: Path) -> bool:
+def is_program(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as file:

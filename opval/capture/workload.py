@@ -3,15 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 lazy import yaml
 
 from opval.batch.document import FORMAT_VERSION
 from opval.batch.shipped import is_yaml
 from opval.errors import BadInput
-from opval.files import check_outputs
+from opval.files import check_outputs, replace_text
 from opval.ops.common.case import Case
+
+VALUES_LIMIT_MB = 2048
 
 
 def check_out(out: Path, inputs: tuple[Path, ...] = ()) -> None:
@@ -24,16 +25,25 @@ def check_out(out: Path, inputs: tuple[Path, ...] = ()) -> None:
 @dataclass
 class Workload:
     calls: Counter[Case] = field(default_factory=Counter)  # in the order of their first calls
-    names: dict[Case, str] = field(default_factory=dict)  # of the first caller
+    callers: dict[Case, dict[str, None]] = field(default_factory=dict)  # in order, too
     uncovered: Counter[str] = field(default_factory=Counter)  # by what was called, and why
+    further_cases: int = 0  # of calls that take more than one, which still count once
 
     def add(self, case: Case, name: str = "", calls: int = 1) -> None:
         self.calls[case] += calls
-        self.names.setdefault(case, name)
+        self.callers.setdefault(case, {})[name] = None
+
+    @property
+    def covered(self) -> int:
+        return self.calls.total() - self.further_cases
+
+    @property
+    def share(self) -> float:
+        """Of the calls, from 0 to 1, that the cases cover."""
+        return self.covered / max(self.covered + self.uncovered.total(), 1)
 
     def summary(self) -> list[str]:
-        covered = self.calls.total()
-        total = covered + self.uncovered.total()
+        covered, total = self.covered, self.covered + self.uncovered.total()
         share = 1000 * covered // max(total, 1) / 10  # so that 100% means all
         lines = [f"{len(self.calls)} cases cover {covered} of {total} calls ({share:g}%)."]
         if self.uncovered:
@@ -44,13 +54,15 @@ class Workload:
         entries = []
         for case, calls in self.calls.items():
             driver, *words = str(case).split()
-            entry: dict[str, object] = {"name": self.names[case]} if self.names[case] else {}
+            names = [*filter(None, self.callers[case])]
+            name = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+            entry: dict[str, object] = {"name": name} if name else {}
             entry |= {"calls": calls, "driver": driver} | dict(w.split("=", 1) for w in words)
-            for key in entry.keys() & {"inputs", "outputs"}:
+            for key in entry.keys() & {"inputs"}:
                 entry[key] = dict(getattr(case, key))
             entries.append(entry)
         batch = {"version": int(FORMAT_VERSION), "cases": entries}
-        return yaml.safe_dump(batch, sort_keys=False, allow_unicode=True)
+        return yaml.safe_dump(batch, sort_keys=False, allow_unicode=True, width=1000)
 
     def reason_not_to_save(self, out: Path, has_failed: bool) -> str:
         if not self.calls:
@@ -61,9 +73,5 @@ class Workload:
         """Write the batch whole or not at all, and return what to tell the user."""
         if reason := self.reason_not_to_save(out, has_failed):
             return [*self.summary(), reason]
-        target = out.resolve()
-        with TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_text(self.text(), encoding="utf-8")
-            draft.replace(target)
+        replace_text(out, self.text())
         return [*self.summary(), f"Wrote {out}."]

@@ -7,12 +7,24 @@ try:
     import torch  # type: ignore[import-not-found, unused-ignore]
     from torch import Tensor
     from torch.nn import attention, functional  # type: ignore[import-not-found, unused-ignore]
+    from torch.utils._python_dispatch import (  # type: ignore[import-not-found, unused-ignore]
+        TorchDispatchMode,
+    )
+    from torch.utils._pytree import tree_leaves  # type: ignore[import-not-found, unused-ignore]
 except (ImportError, OSError) as error:
     raise EngineUnavailable(
         f"PyTorch cannot be imported ({error}); install it with pip install 'opval[torch]'"
     ) from None
 
-__all__ = ["Tensor", "attention", "dtype_of", "functional", "torch"]
+__all__ = [
+    "Tensor",
+    "TorchDispatchMode",
+    "attention",
+    "dtype_of",
+    "functional",
+    "torch",
+    "tree_leaves",
+]
 
 
 def dtype_of(format: Format) -> torch.dtype:

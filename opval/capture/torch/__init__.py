@@ -1,0 +1,1 @@
+"""Recording the operators that a PyTorch program calls."""
