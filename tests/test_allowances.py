@@ -27,6 +27,10 @@ CASES = [
     *(f"matmul shape=16x256:256x32 dtype={t} bias={t} post_ops=relu" for t in ("f16", "bf16")),
     *(f"matmul shape=16x256:256x32 dtype=s8:s8:{t}" for t in ("s32", "f32")),
     "matmul shape=16x64:64x32 post_ops=gelu_tanh",
+    *(
+        f"matmul shape=16x64:64x32 dtype=f32:f32:{t} stochastic=1"
+        for t in ("f16", "f8_e4m3", "f8_e5m2", "f4_e2m1")
+    ),
     *(f"conv shape=2x16x9x9:8x16x3x3 dtype={t}" for t in ("f32", "f16", "bf16", "s8:s8:s32")),
     *(f"eltwise shape=4096 alg={name}" for name in FUNCTIONS.split()),
     "eltwise shape=4096 alg=soft_relu dir=bwd_data",
@@ -45,8 +49,8 @@ CASES = [
 ]
 KERNELS = "jit:sse41", "jit:avx2", "jit:avx512_core", "ref:any"
 OF_THE_RUN = "isa=", "impl=", "skip_impl=", "threads="
-# From f32 to TF32, from f16 to bf16, from bf16 to e4m3, and from that to e5m2.
-NEXT_LOWER = {24: 11, 11: 8, 8: 4, 4: 3}
+# From f32 to TF32, from f16 to bf16, from bf16 to e4m3, and then a bit at a time.
+NEXT_LOWER = {24: 11, 11: 8, 8: 4, 4: 3, 3: 2, 2: 1}
 
 
 def of_onednn(case):
