@@ -128,12 +128,11 @@ class _Root(pytest.Collector):
         self._plugin = plugin
 
     def collect(self) -> Iterator[pytest.Item]:
-        for group in self._plugin.groups:
-            for task in group.tasks:
-                name = printable("::".join(dict.fromkeys([group.name, task.text])))
-                yield _Item.from_parent(
-                    self, name=name, plugin=self._plugin, group=group, task=task
-                )
+        pairs = [(group, task) for group in self._plugin.groups for task in group.tasks]
+        # Each change of instruction set takes a new worker.
+        for group, task in sorted(pairs, key=lambda pair: pair[1].isa):
+            name = printable("::".join(dict.fromkeys([group.name, task.text])))
+            yield _Item.from_parent(self, name=name, plugin=self._plugin, group=group, task=task)
 
 
 class _Item(pytest.Item):

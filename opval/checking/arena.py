@@ -5,6 +5,7 @@ import mmap
 from collections import defaultdict
 from contextlib import suppress
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,6 +47,7 @@ class _Slot:
         return -_FENCE_BYTES <= address - self.start < self.bytes.size + _FENCE_BYTES
 
 
+@lru_cache(4096)
 def _capacity(size: int) -> int:
     """One of few sizes. Placements touch both ends of a slot, so a large one must fit closely."""
     step = max(1 << size.bit_length() - 6 * (size > 4 * _HUGE_PAGES_FROM), mmap.PAGESIZE)

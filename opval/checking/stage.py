@@ -20,6 +20,7 @@ from opval.results import Fault
 # output, something else, so that copying from past one end to past the other shows.
 _INPUT_CANARY, _OUTPUT_CANARY = 0xFF, 0xAA
 _SCRATCH_ALIGNMENT = 64
+_SMALL_BYTES = 2**15  # which take less time to fill than to step around
 
 type Finding = tuple[Fault, str]
 
@@ -54,8 +55,8 @@ class Stage:
         for role, (format, layout, size, alignment, is_input) in self._places.items():
             buffer = Buffer(format, layout, *self._arena.take(role, size, placement, alignment))
             buffers[role] = buffer
-            has_room = layout.has_gaps or format.bits < 8
-            for zone in (buffer.guarded,) if has_room else _guards(buffer):
+            is_whole = size <= _SMALL_BYTES or layout.has_gaps or format.bits < 8
+            for zone in (buffer.guarded,) if is_whole else _guards(buffer):
                 zone.fill(_INPUT_CANARY if is_input else _OUTPUT_CANARY)
             if role in inputs:
                 buffer.write(inputs[role], poison if self._case.has_stale_padding else 0)
@@ -119,6 +120,12 @@ def _fill_elements(buffer: Buffer, byte: int) -> None:
         buffer.bytes.fill(byte)
 
 
+def _is_all(zone: Array, byte: int) -> bool:
+    if zone.size <= _SMALL_BYTES:
+        return zone.tobytes() == bytes([byte]) * zone.size
+    return bool(zone.min() == byte == zone.max())
+
+
 def _check_canaries(role: str, buffer: Buffer, canary: int) -> list[Finding]:
     """Overwrites the elements if there are gaps between them."""
     before, after = _guards(buffer)
@@ -127,8 +134,7 @@ def _check_canaries(role: str, buffer: Buffer, canary: int) -> list[Finding]:
         _fill_elements(buffer, canary)
         zones.append((0, buffer.bytes))
     for start, zone in zones:
-        pieces = (zone[at : at + PIECE_ELEMENTS] for at in range(0, zone.size, PIECE_ELEMENTS))
-        if any(piece.tobytes() != bytes([canary]) * piece.size for piece in pieces):
+        if not _is_all(zone, canary):
             dead = np.flatnonzero(zone != canary)
             where = _locate(role, buffer, start + int(dead[0]))
             return [(Fault.OUT_OF_BOUNDS, f"wrote {dead.size} bytes, starting {where}")]

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from contextlib import ExitStack
 from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t, c_uint, c_void_p
 from functools import cached_property
 from typing import Any
@@ -369,6 +370,11 @@ class Unimplemented(Declined):
 class Owned:
     def __init__(self, handle: Handle, destroy: Callable[[Handle], object]) -> None:
         self.handle, self.destroy = handle, destroy
+
+    def given_to(self, owner: ExitStack) -> Handle:
+        """As `owner.enter_context`, which takes longer than most of the library's calls."""
+        owner.callback(self.destroy, self.handle)
+        return self.handle
 
     def __enter__(self) -> Handle:
         return self.handle

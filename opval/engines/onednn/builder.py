@@ -181,16 +181,16 @@ class Builder:
         return (Handle * len(handles))(*handles)
 
     def new(self, kind: str, create: str, *arguments: Any) -> Handle:
-        return self._owner.enter_context(self.api.created(kind, create, *arguments))
+        return self.api.created(kind, create, *arguments).given_to(self._owner)
 
     def exact(self, tensor: Tensor) -> Handle:
         is_tagged = self.case.driver == "reorder" and tensor.tag.text.isalpha()
         is_taken = is_tagged and self.version < (3, 13)  # which checks a tag's strides too
         if splits_bytes(tensor) and not (is_taken or tensor.layout.blocks):
             raise Unsupported("oneDNN has no rows that start inside a byte")
-        return self._owner.enter_context(self._device.described(tensor))
+        return self._device.described(tensor).given_to(self._owner)
 
     def _tagged(self, shape: Shape, format: Format, tag: Tag) -> Handle:
         self.type_of(format)
         tagged = self._device.tagged(shape, format.name, tag.spelled_out(len(shape)))
-        return self._owner.enter_context(tagged)
+        return tagged.given_to(self._owner)

@@ -1,6 +1,6 @@
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 from opval.engines.common.library import LibraryEngine
 from opval.engines.common.protocol import (
@@ -28,7 +28,6 @@ from opval.results import EngineInfo
 _STEERING = [f"{a}_{b}" for a in ("ONEDNN", "DNNL") for b in ("MAX_CPU_ISA", "CPU_ISA_HINTS")]
 
 
-@runtime_checkable
 class Driver(Protocol):
     def describe(self, case: Any, build: Builder) -> Handle:
         """The case's primitive descriptor."""
@@ -80,7 +79,7 @@ class OneDnnEngine(LibraryEngine):
         if not self.device.is_gpu:
             owner.enter_context(thread_count(self._api, case.threads or self._threads))
         driver = drivers[case.driver]
-        if isinstance(driver, Driver):
+        if hasattr(driver, "describe"):
             build = Builder(self.device, case, driver.describe, describe_attributes, owner)
             advance(self._api, build.descriptor, accepts)
             kernel = Primitive(self.device, self.memory, build, owner).kernel()

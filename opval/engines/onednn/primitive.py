@@ -79,7 +79,7 @@ class Primitive:
         if given := self._build.arguments[role][1]:
             return Place(given, role)
         plain = self._device.plain(tensor.shape, tensor.format.name)
-        return Place(self._owner.enter_context(plain), role)
+        return Place(plain.given_to(self._owner), role)
 
     def _reorder(self, source: Place, target: Place) -> Step:
         engine, attributes = self._device.engine, self._build.packing_attributes

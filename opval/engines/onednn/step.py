@@ -23,17 +23,16 @@ class Step:
         self._device, self._api, self._places = device, device.api, list(places.values())
         self._table = (Argument * len(places))(*map(Argument, places))
         self._memories: list[Handle] = []
-        self._primitive = owner.enter_context(
-            self._api.created("primitive", "primitive_create", descriptor)
-        )
+        primitive = self._api.created("primitive", "primitive_create", descriptor)
+        self._primitive = primitive.given_to(owner)
+        # A scalar is copied when its object is made.
+        self._is_fixed = any(type(p.descriptor) is HostScalar or p.more for p in self._places)
         owner.callback(self._destroy_memories)
 
     def run(self, at: Mapping[str, int], buffers: Mapping[str, Buffer]) -> None:
         """To the end, given the address of each buffer on the device."""
         api = self._api
-        # A scalar is copied when its object is made.
-        is_fixed = any(type(p.descriptor) is HostScalar or p.more for p in self._places)
-        if self._memories and not is_fixed:
+        if self._memories and not self._is_fixed:
             for memory, place in zip(self._memories, self._places, strict=True):
                 api.memory_set_data_handle(memory, at[place.name])
         else:
