@@ -15,6 +15,7 @@ def is_yaml(path: Path) -> bool:
 def shipped_batches(folder: Path = FOLDER) -> dict[str, Path]:
     """By names such as `conv/smoke`, which is `conv/test_conv_smoke` or else `conv/smoke.yaml`."""
     batches = {f"{path.parent.name}/{path.stem}": path for path in folder.glob("*/*.yaml")}
+    batches |= {path.stem: path for path in folder.glob("*.yaml")}  # of several drivers
     for path in folder.glob("*/test_*"):
         driver = path.parent.name
         if path.name.startswith(prefix := f"test_{driver}_") and not path.suffix:

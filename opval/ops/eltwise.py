@@ -43,6 +43,10 @@ class Eltwise(DropoutCase, OneSourceCase, InPlaceCase, DirectedCase):
             raise BadInput("round has no backward pass")
         return self.pair(self.shape, self.shape)
 
+    @property
+    def is_copy_or_relu(self) -> bool:
+        return self.alg == Function("relu")
+
     def backward_roles(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return ("dst" if self.use_dst else "src",), ("src",)
 

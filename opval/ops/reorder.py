@@ -55,6 +55,10 @@ class Reorder(OneSourceCase):
                 text = re.sub(f"[0-9]+{letter}", "", text).replace(letter.upper(), letter)
         return Tag(text)
 
+    @property
+    def is_copy_or_relu(self) -> bool:
+        return True
+
     def runtime_mask(self, role: str) -> int:
         return self.runtime if role in ("src", "dst") else 0
 

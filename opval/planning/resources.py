@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from opval.ops.common.case import Case
+from opval.ops.common.sources import only_moves_bytes
 from opval.results import Result, Task
 
 # An interpreter with NumPy and a vendor library, and the buffers that it keeps between cases.
@@ -45,7 +46,7 @@ def usable_memory() -> int:
 
 def memory_needed(case: Case) -> int:
     bits = sum([t.format.bits * t.tag.layout(t.shape).span for t in case.tensors.values()])
-    return bits // 8 + _WORKING_BYTES * case.working_elements
+    return bits // 8 + (1 if only_moves_bytes(case) else _WORKING_BYTES) * case.working_elements
 
 
 def skipped(task: Task, room: int) -> Result | None:

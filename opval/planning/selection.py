@@ -78,7 +78,7 @@ class Selection:
             short = name.lower()
             if short == "all":
                 for key, path in offered.items():
-                    driver, kind = key.split("/")
+                    driver, _, kind = key.partition("/")
                     if kind == "smoke" and self.keeps(driver, key, f"{driver} smoke"):
                         files[f"{driver} smoke"] = path
             elif key := next((k for k in (short, f"{short}/smoke") if k in offered), ""):

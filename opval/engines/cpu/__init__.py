@@ -11,10 +11,12 @@ from threadpoolctl import ThreadpoolController
 from opval.engines.common.protocol import Engine, EngineOptions, Kernel
 from opval.engines.cpu.convert import convert
 from opval.errors import Unsupported
+from opval.numerics.blocks import PIECE_ELEMENTS, blocks
 from opval.numerics.buffer import Buffer
 from opval.numerics.formats import F32, Array
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Access, Case
+from opval.ops.common.sources import only_moves_bytes
 from opval.registry import Table
 from opval.results import EngineInfo
 
@@ -50,6 +52,9 @@ class CpuEngine(Engine):
                 return
             read = [role for role, tensor in case.tensors.items() if Access.READ in tensor.access]
             inputs = {role: buffers[role].read() for role in read}
+            if only_moves_bytes(case) and inputs["src"].size > PIECE_ELEMENTS:
+                buffers["dst"].write(self._in_pieces(case, inputs["src"]))
+                return
             if self._offers_out and case.driver in _TAKE_OUT and _is_one_f32_step(case):
                 inputs["out"] = buffers["dst"].array
             for role, values in self.compute(case, inputs).items():
@@ -65,6 +70,14 @@ class CpuEngine(Engine):
 
         with self._pools.limit(limits=case.threads or self._threads):
             yield Kernel(run, "numpy", probe=lambda: bool(overflowed))
+
+    def _in_pieces(self, case: Case, src: Array) -> Array:
+        """Billions of bytes have no room in f32."""
+        dst = np.empty_like(src)
+        for index in blocks(src.shape, (), PIECE_ELEMENTS):
+            values = self.compute(case, {"src": src[index]})["dst"]
+            dst[index] = convert(values, case.tensors["dst"].format)
+        return dst
 
     def compute(self, case: Case, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
         return _DRIVERS[case.driver].compute(case, inputs)

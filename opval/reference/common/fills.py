@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from opval.numerics.draw import Draw, extremes, tiny_values
-from opval.numerics.formats import Array, Format
+from opval.numerics.formats import S8, U8, Array, Format
 from opval.numerics.rounding import fit
 from opval.ops.common.attributes import FusedCase, Operation
 from opval.ops.common.case import Access
@@ -53,10 +53,16 @@ def draw_elementwise(
 def _elementwise(
     source: Source, is_narrow: bool, specials: Sequence[float], pool: Sequence[float]
 ) -> Array:
-    draw = source.draw()
+    draw, format = source.draw(), source.format
     if source.fill is Fill.EXACT:
-        return draw.choice([n for n in (-7, -4, -2, -1, 1, 2, 4, 7) if n >= draw.format.min])
-    values = draw.choice(pool) if pool else draw.in_pieces(partial(_varied, narrow=is_narrow))
+        pool = [n for n in (-7, -4, -2, -1, 1, 2, 4, 7) if n >= format.min]
+
+    def make(piece: Draw) -> Array:
+        values = piece.choice(pool) if pool else _varied(piece, is_narrow)
+        # Billions of bytes have no room to be held as int32.
+        return fit(values, format) if format in (S8, U8) else values
+
+    values = draw.in_pieces(make)
     if source.fill is Fill.EDGE:
         listed = [*extremes(draw.format), *tiny_values(draw.format), *specials]
         draw.sprinkle(values, listed, min(values.size // 4, MOST_SPECIALS))

@@ -1,6 +1,7 @@
 from opval.engines.torch.call import Call, saving
 from opval.engines.torch.functions import apply, operator_of
 from opval.engines.torch.library import Tensor, functional, torch
+from opval.ops.common.sources import only_moves_bytes
 from opval.ops.eltwise import Eltwise
 
 KEYS = "alg use_dst"
@@ -13,6 +14,8 @@ def forward(case: Eltwise, call: Call) -> Tensor:
     operator = operator_of(case.alg)
     if not operator or _would_round_arguments(case, call):
         call.widen()
+    if only_moves_bytes(case):
+        call.keep_type()
     if case.is_backward:
         return _differentiable(case, call)
     has_in_place_form = operator is not None and hasattr(torch.ops.aten, f"{operator[0]}_")
