@@ -1,6 +1,8 @@
 """Large cases are cut into pieces for threads and for memory, which must change no verdict."""
 
 import threading
+import tracemalloc
+from collections import deque
 from contextvars import copy_context
 
 import numpy as np
@@ -14,7 +16,8 @@ from opval.numerics.draw import Draw
 from opval.numerics.formats import F32
 from opval.numerics.threads import free_cores, in_order
 from opval.ops.common.case import parse_case
-from opval.planning.resources import usable_cores
+from opval.planning.resources import WORKER_BYTES, skipped, usable_cores
+from opval.planning.selection import Selection
 from opval.reference.common.ball import Ball, long_sum
 from opval.reference.common.product_sums import multiply
 from opval.reference.common.quantities import per_element
@@ -137,3 +140,52 @@ def test_grouped_scales_of_a_block_are_those_of_the_whole(groups, index):
     whole = np.kron(scales, np.ones((1, *map(int, groups.split("x"))), int))
     block = per_element(case, {"src_scale": scales}, "src_scale", index)
     assert (np.broadcast_to(block, whole[index].shape) == whole[index]).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "softmax shape=1x1100003",
+        "softmax shape=1100003x1 axis=0 alg=logsoftmax dir=bwd_data",
+        "lnorm shape=1x1100003 flags=CH dir=fwd_train",
+        "lnorm shape=70001x17 flags=CH dir=bwd",
+        "bnorm shape=3x1x400009 flags=CH dir=bwd",
+        "gnorm shape=1x4x550001 groups=2 flags=CH",
+        "pool shape=1x1x1201x499 alg=avg_np kernel=3 stride=2 pad=1 dilation=2x1",
+        "pool shape=1x1x1201x499 alg=max kernel=3 stride=2 pad=1 dir=bwd_data",
+        "pool shape=1x1x1201x499 alg=avg_p kernel=2 stride=5 pad=1 dir=bwd_data",
+        "resampling shape=1x1x301x200:1x1x700x311 alg=linear",
+        "eltwise shape=140001 alg=gelu_erf dtype=bf16",
+        "eltwise shape=1100003 alg=relu dtype=s8",
+    ],
+)
+def test_long_lines_and_large_planes_are_judged_in_parts(text):
+    result = check(f"{text} fill=random")
+    assert not (result.failures or result.skip_reason)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "softmax shape=1x4194304",
+        "lnorm shape=1x4194304",
+        "pool shape=1x1x2048x2048 alg=avg_p kernel=2",
+    ],
+)
+def test_a_reference_holds_little_of_a_long_line_at_once(text):
+    case = parse_case(text)
+    trial, reference = Trial(case, Fill.RANDOM, 0, IEEE), references[case.driver]
+    inputs = draw_inputs(reference, trial)
+    tracemalloc.start()
+    try:
+        deque(reference.expect(trial, inputs), maxlen=0)
+        assert tracemalloc.get_traced_memory()[1] < 3 * inputs["src"].nbytes
+    finally:
+        tracemalloc.stop()
+
+
+def test_each_huge_case_passes_2_to_the_31_and_fits_in_12_gb():
+    (group,) = Selection(tests=[], batches=["huge"]).groups()
+    for task in group.tasks:
+        assert max(tensor.layout.span for tensor in parse_case(task.text).tensors.values()) > 2**31
+        assert not skipped(task, 12 * 2**30 * 3 // 4 - WORKER_BYTES)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import ndtr
 
 from opval.errors import BadInput
 from opval.numerics.blocks import blocks
@@ -9,6 +10,7 @@ from opval.numerics.buffer import Buffer, byte_size
 from opval.numerics.formats import BF16, F16, F32, S8
 from opval.numerics.layout import parse_tag
 from opval.numerics.rounding import round_quickly, round_to
+from opval.reference.common.normal import normal_cdf
 
 
 @pytest.mark.parametrize("format", [F16, BF16], ids=str)
@@ -74,3 +76,11 @@ def test_blocks_cover_each_element_once(shape, elements, data):
         visits[index] += 1
         assert visits[index].shape[axis] == shape[axis]
     assert (visits == 1).all()
+
+
+def test_the_normal_distribution_agrees_with_scipy():
+    x = np.append(np.random.default_rng(0).uniform(-14.9, 12, 100_000), [0, np.inf, np.nan])
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_allclose(normal_cdf(x), ndtr(x), rtol=1e-7)
+        np.testing.assert_allclose(normal_cdf(x[x > -6]), ndtr(x[x > -6]), rtol=1e-9)
+    assert normal_cdf(np.array([-np.inf, -20])).tolist() == [0, 0]

@@ -54,6 +54,12 @@ class Interval:
         largest: Array = np.abs(self.low) if self.is_point else np.maximum(-self.low, self.high)
         return np.fmin(largest, _HUGE, out=largest)
 
+    def at(self, index: tuple[slice, ...]) -> Interval:
+        ends = [end[index] for end in self.ends]
+        if self.nan_allowed is None:
+            return Interval(ends[0], ends[-1])
+        return Interval(ends[0], ends[-1], np.broadcast_to(self.nan_allowed, self.low.shape)[index])
+
     def widened(self, radius: Array | float) -> Interval:
         return Interval(self.low - radius, self.high + radius, self.nan_allowed)
 
@@ -115,4 +121,5 @@ class Shares(Interval):
         gap = np.abs((got - self.usual).sum(self.axes, keepdims=True))
         size = np.abs(self.usual).sum(self.axes, keepdims=True)
         is_off = gap > size * 2.0 ** (3 - format.precision)
-        return Interval(*(np.where(is_off, self.usual, end) for end in (self.low, self.high)))
+        low, high = (np.where(is_off, self.usual, end) for end in (self.low, self.high))
+        return Interval(low, high)

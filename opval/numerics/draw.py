@@ -94,6 +94,14 @@ class Draw:
         """Non-zero integers up to 3, of both signs if the format has them or `signed` asks."""
         return self.choice([-1, 1, -2, 2, -3, 3] if signed or self.format.min < 0 else [1, 2, 3])
 
+    def chances(self, share: float) -> Array:
+        """True for about that share of the elements."""
+        picked = np.empty(prod(self.shape), bool)
+        for start in range(0, picked.size, _PIECE):
+            part = picked[start : start + _PIECE]
+            np.less(self.generator.random(part.size, np.float32), share, out=part)
+        return picked.reshape(self.shape)
+
     def codes(self) -> Array:
         """Any bit patterns, one to an unsigned integer."""
         count, kind = 2**self.format.bits, code_type(self.format)

@@ -1,11 +1,12 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import IEEE
 from opval.numerics.blocks import Index, blocks
-from opval.numerics.formats import Array
+from opval.numerics.codes import as_bits, every_value
+from opval.numerics.formats import F32, Array
 from opval.numerics.rounding import fit
 from opval.numerics.threads import for_each, in_order
 from opval.ops.eltwise import Eltwise
@@ -53,13 +54,38 @@ def draw(trial: Trial[Eltwise]) -> dict[str, Array]:
     return {role: held, "diff_dst": draw_summed(trial, "diff_dst", terms=4)}
 
 
+def _tabulated(trial: Trial[Eltwise]) -> Callable[[Array], Interval] | None:
+    """The function by a table of every value, if src has few enough of them for that to pay."""
+    case, format = trial.case, trial.case.dtype[0]
+    if case.is_backward or format.bits not in (8, 16) or not format.is_native:
+        return None
+    if case.tensors["src"].size < 2 ** (format.bits + 1):
+        return None
+    x = trial.load({"src": every_value(format)}, "src", (slice(None),))
+    table = evaluate(case.alg, x, trial.arithmetic)
+
+    def look_up(src: Array) -> Interval:
+        codes = as_bits(src).astype(np.intp)
+        ends = [end.take(codes) for end in table.ends]
+        value = Interval(ends[0], ends[-1])
+        return value if table.nan_allowed is None else value.or_nan(table.nan_allowed.take(codes))
+
+    return look_up
+
+
 def expect(trial: Trial[Eltwise], inputs: Inputs) -> Iterator[Expectation]:
     case = trial.case
     role = "diff_src" if case.is_backward else "dst"
+    look_up = _tabulated(trial)
 
     def of_block(index: Index) -> Expectation:
         epilogue = Epilogue(trial, inputs, index, role)
-        x = epilogue.load(next(iter(case.tensors))).maybe_rounded()
+        if look_up:
+            return role, index, epilogue.finish(look_up(inputs["src"][index]))
+        source = next(iter(case.tensors))
+        x = epilogue.load(source)
+        if case.tensors[source].format.precision > F32.precision:
+            x = x.maybe_rounded()
         if case.is_backward:
             incoming = Ball.load(trial, inputs, "diff_dst", index)
             value = gradient(case.alg, x, incoming, case.use_dst, trial.arithmetic)

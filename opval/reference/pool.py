@@ -17,10 +17,19 @@ from opval.reference.common.fills import draw_attributes, draw_summed, is_byte
 from opval.reference.common.lines import add_hard_extremes, add_same_sign_lines, some_lines
 from opval.reference.common.operators import extreme
 from opval.reference.common.trial import Expectation, Inputs, Trial
-from opval.reference.common.windows import gather, pooled, tap_axes, taps_inside, unpooled
+from opval.reference.common.windows import (
+    Strip,
+    gather,
+    pooled,
+    strip_of,
+    tap_axes,
+    taps_inside,
+    unpooled,
+)
 from opval.results import Fill
 
 _PADDING, _PIXEL = -(2**63), 2**32 - 1
+_STRIP_PIXELS = 2**19
 
 
 def draw(trial: Trial[Pool]) -> dict[str, Array]:
@@ -51,8 +60,8 @@ def draw(trial: Trial[Pool]) -> dict[str, Array]:
     return {"src": src, "diff_dst": gradient}
 
 
-def _forward(trial: Trial[Pool], src: Array, divisors: Array) -> Interval:
-    case, window = trial.case, trial.case.window
+def _forward(trial: Trial[Pool], window: Window, src: Array, divisors: Array) -> Interval:
+    case = trial.case
     if case.alg == "max":
         values = src.astype(np.float64 if case.dtype[0] is S32 else np.float32, copy=False)
         return extreme(trial, "max", lambda choose: pooled(window, values, choose, -np.inf))
@@ -80,13 +89,11 @@ def _staging_error(trial: Trial[Pool], terms: Ball, add: Callable[[Array], Array
     return np.asarray(np.fmin(likely, worst) / 2 ** trial.case.tensors["diff_src"].format.precision)
 
 
-def _average_backward(trial: Trial[Pool], gradient: Ball, divisors: Array) -> Interval:
-    window = trial.case.window
-    terms, overlap, add = (
-        gradient / np.maximum(divisors, 1),
-        _overlap(window),
-        partial(unpooled, window),
-    )
+def _average_backward(
+    trial: Trial[Pool], window: Window, gradient: Ball, divisors: Array
+) -> Interval:
+    terms, add = gradient / np.maximum(divisors, 1), partial(unpooled, window)
+    overlap = _overlap(trial.case.window)
     # The gradients may be added up before they are divided, and overflow on the way.
     radius = terms.rounded(overlap, overlap * window.taps if overlap > 1 else 1).radii
     return Ball(add(terms.mid), add(radius) + _staging_error(trial, terms, add)).interval()
@@ -138,29 +145,45 @@ def expect(trial: Trial[Pool], inputs: Inputs) -> Iterator[Expectation]:
     if case.relaxed and case.is_backward:
         trial = replace(trial, arithmetic=replace(trial.arithmetic, stages_in_output=True))
     role = "diff_src" if case.is_backward else "dst"
-    shape, inside = case.tensors[role].shape, taps_inside(window)
-    divisors = inside if case.alg == "avg_np" else np.array(window.taps)
+    shape = case.tensors[role].shape
     plane = tuple(range(2, len(shape)))
+    # The total of the gradients that equal maxima share is checked for each whole plane.
+    has_totals = case.alg == "max" and case.is_backward and trial.fill is Fill.EXACT
+    pixels = max(prod(window.padded), prod(window.places))
+    height = shape[2] if has_totals else max(1, shape[2] * _STRIP_PIXELS // pixels)
 
-    def of_block(planes: Index) -> Expectation:
-        index = (*planes, *(slice(0, size) for size in shape[2:]))
+    def of_block(rows: slice, strip: Strip, inside: Array, planes: Index) -> Expectation:
+        part, pixel_rows, place_rows = strip
+        index = (*planes, rows, *(slice(0, size) for size in shape[3:]))
+        divisors = inside if case.alg == "avg_np" else np.array(window.taps)
         finish = Epilogue(trial, inputs, index, role).finish
         if not case.is_backward:
-            value = _forward(trial, inputs["src"][planes], divisors)
+            value = _forward(trial, part, inputs["src"][*planes, pixel_rows], divisors)
             # No standard says what a window that holds only padding gives.
             return (
                 role,
                 index,
                 finish(value if case.alg == "avg_p" else value.unconstrained(inside == 0)),
             )
-        gradient = Ball.load(trial, {"diff_dst": inputs["diff_dst"][planes]}, "diff_dst")
+        gradient = Ball.load(
+            trial, {"diff_dst": inputs["diff_dst"][*planes, place_rows]}, "diff_dst"
+        )
+        wanted = np.s_[:, :, rows.start - pixel_rows.start : rows.stop - pixel_rows.start]
         if case.alg != "max":
-            return role, index, finish(_average_backward(trial, gradient, divisors))
-        value, usual = _max_backward(trial, gradient, _Winners(window, inputs["src"][planes]))
-        value = finish(value)
-        if trial.fill is Fill.EXACT and not trial.arithmetic.stages_in_output:
+            return (
+                role,
+                index,
+                finish(_average_backward(trial, part, gradient, divisors).at(wanted)),
+            )
+        winners = _Winners(part, inputs["src"][*planes, pixel_rows])
+        value, usual = _max_backward(trial, gradient, winners)
+        value = finish(value.at(wanted))
+        if has_totals and not trial.arithmetic.stages_in_output:
             value = Shares(value.low, value.high, value.nan_allowed, usual=usual, axes=plane)
         return role, index, value
 
-    pixels = max(prod(window.padded), prod(window.places))
-    return in_order(of_block, blocks(shape[:2], elements=BLOCK_ELEMENTS // pixels))
+    for top in range(0, shape[2], height):
+        rows = slice(top, min(top + height, shape[2]))
+        strip = strip_of(window, rows, of_image=case.is_backward)
+        work = partial(of_block, rows, strip, taps_inside(strip.window))
+        yield from in_order(work, blocks(shape[:2], elements=BLOCK_ELEMENTS // pixels))

@@ -1,12 +1,13 @@
 """Along each axis, resampling is a sparse matrix; the backward pass is its transpose."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from math import prod
 
 import numpy as np
 
-from opval.numerics.blocks import Index, blocks
+from opval.numerics.blocks import BLOCK_ELEMENTS, Index, blocks
 from opval.numerics.formats import Array
 from opval.numerics.masks import every
 from opval.numerics.rounding import UNIT
@@ -33,6 +34,17 @@ class _Links:
         # Spare places take a 0 that is put after the last source, as 0 * Inf would be NaN.
         self._sources = np.full(self._weights.shape, -1)
         self._weights[rows, columns], self._sources[rows, columns] = weights[used], sources[used]
+
+    def sources_of(self, targets: slice) -> Array:
+        sources = self._sources[:, targets]
+        return np.asarray(sources[sources >= 0])
+
+    def to(self, targets: slice, first_source: int) -> _Links:
+        """Only those to `targets`, for values that start at `first_source`."""
+        part = copy(self)
+        part._weights = self._weights[:, targets]
+        part._sources = np.maximum(self._sources[:, targets] - first_source, -1)
+        return part
 
     def apply(self, values: Array, axis: int) -> Array:
         before, after = values.shape[:axis], values.shape[axis + 1 :]
@@ -107,12 +119,19 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
     )
 
     def of_block(index: Index) -> Expectation:
-        ball = Ball.load(trial, inputs, source, (*index[:2], *(slice(None) for _ in spatial)))
+        used, rows = links, slice(None)
+        if (targets := index[2]) != slice(0, shape[2]):
+            sources = np.concatenate([each.sources_of(targets) for each in links[2]])
+            rows = slice(sources.min(), sources.max() + 1) if sources.size else slice(0, 1)
+            used = links | {2: [each.to(targets, rows.start) for each in links[2]]}
+        ball = Ball.load(
+            trial, inputs, source, (*index[:2], rows, *(slice(None) for _ in spatial[1:]))
+        )
         ball = ball if is_copy else ball.rounded(_fan(case) + 3 * len(spatial))
         mid, radius = ball.mid, np.broadcast_to(ball.radius, ball.mid.shape)
         is_free = np.zeros(mid.shape, bool)
         has_specials = not every(np.isfinite(mid))
-        for axis, (weights, errors, doubts) in links.items():
+        for axis, (weights, errors, doubts) in used.items():
             if has_specials:  # an Inf or a NaN that is in doubt may be taken, or left
                 unsure = doubts.apply(is_free | ~np.isfinite(mid), axis)
                 is_free = weights.apply(is_free, axis) + unsure > 0
@@ -124,4 +143,6 @@ def expect(trial: Trial[Resampling], inputs: Inputs) -> Iterator[Expectation]:
         value = value.unconstrained(is_free if has_specials else None)
         return role, index, Epilogue(trial, inputs, index, role).finish(value)
 
-    return in_order(of_block, blocks(shape, whole=spatial))
+    # A block of dst may come from many times as much of src.
+    elements = BLOCK_ELEMENTS * min(prod(shape), size := inputs[source].size or 1) // size
+    return in_order(of_block, blocks(shape, spatial[1:], elements))

@@ -22,12 +22,12 @@ def expect(trial: Trial[Shuffle], inputs: Inputs) -> Iterator[Expectation]:
     source, result = ("diff_dst", "diff_src") if case.is_backward else ("src", "dst")
     length = case.shape[axis]
     group = length // case.group if case.is_backward else case.group
-    column, row = np.divmod(np.arange(length), length // group)
-    moved = {source: inputs[source].take(row * group + column, axis)}
     integral = not case.tensors[source].format.is_float
 
     def of_block(index: Index) -> Expectation:
-        value = trial.load(moved, source, index)
+        column, row = np.divmod(np.arange(index[axis].start, index[axis].stop), length // group)
+        places: list[slice | Array] = [*index[:axis], row * group + column, *index[axis:][1:]]
+        value = trial.load({source: inputs[source][*places]}, source, (slice(None),) * len(index))
         return (
             result,
             index,

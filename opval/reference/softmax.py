@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import MOST_SPECIALS, draw_attributes, draw_summed
 from opval.reference.common.functions import LIBM_UNITS
 from opval.reference.common.lines import TINY, set_level, some_lines
-from opval.reference.common.long_lines import by_lines, combined
+from opval.reference.common.long_lines import by_lines, combined, last_kept
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -90,15 +90,17 @@ def _backward(
     trial: Trial[Softmax], inputs: Inputs, rows: Index, axes: Axes
 ) -> Callable[[Index], Expectation]:
     is_log, declared = trial.case.alg != "softmax", trial.arithmetic.accuracy.get("exp", Accuracy())
-    load = lru_cache(2)(partial(Ball.load, trial, inputs))
+    results, gradients = (
+        last_kept(partial(Ball.load, trial, inputs, role)) for role in ("dst", "diff_dst")
+    )
 
     def terms(part: Index) -> Ball:
-        return load("diff_dst", part) if is_log else load("dst", part) * load("diff_dst", part)
+        return gradients(part) if is_log else results(part) * gradients(part)
 
     total = long_sum(terms, rows, axes)
 
     def of_part(part: Index) -> Expectation:
-        dst, gradient = load("dst", part), load("diff_dst", part)
+        dst, gradient = results(part), gradients(part)
         if is_log:
             shares = dst.exp()
             shares = shares.widened(declared.relative * shares.mid + declared.absolute)
@@ -116,10 +118,10 @@ def _forward(
     case, src, accuracy = trial.case, inputs["src"], trial.arithmetic.accuracy
     exp, log = accuracy.get("exp", Accuracy()), accuracy.get("log", Accuracy())
     length = case.shape[case.axis]
-    logits = lru_cache(1)(lambda part: src[part].astype(np.float64))
+    logits = last_kept(lambda part: src[part].astype(np.float64))
     peak = combined(np.maximum, lambda part: logits(part).max(axes, keepdims=True), rows, axes)
 
-    @lru_cache(1)
+    @last_kept
     def exponentials(part: Index) -> tuple[Array, Array, Array]:
         """Their arguments, their values, and their errors."""
         shifted = logits(part) - peak

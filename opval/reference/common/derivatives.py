@@ -7,11 +7,13 @@ import numpy as np
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Arithmetic
 from opval.numerics.formats import F32, Array
+from opval.numerics.masks import select, some
 from opval.numerics.rounding import UNIT
 from opval.ops.common.functions import Function
 from opval.reference.common.ball import Ball
 from opval.reference.common.declared_errors import gelu_logit, logistic, slope_error, softplus
-from opval.reference.common.functions import LIBM_UNITS, normal_cdf
+from opval.reference.common.functions import LIBM_UNITS
+from opval.reference.common.normal import normal_cdf
 
 _UNITS = 3 * LIBM_UNITS
 # Beyond this, a cube overflows in the usual formulas, and meets a factor of 0.
@@ -45,14 +47,16 @@ def _bounded_slope(function: Function, x: Array) -> Ball:
         "mish": _mish,
         "swish": _swish,
     }
-    is_gated = name not in ("tanh", "logistic", "soft_relu")
+    slope = slopes[name](x)
+    if name in ("tanh", "logistic", "soft_relu"):
+        return Ball(slope, UNIT * _UNITS + 0 * slope)
     # x * (1 - gate) carries the gate's rounding until the gate is exactly 1.
-    reach = 30 * (np.abs(x) < 6) if name == "gelu_tanh" else np.fmin(np.abs(x), 17)
-    radius = UNIT * (_UNITS + 4 * reach * (is_gated and name != "gelu_erf"))
-    if is_gated:
-        is_huge = np.abs(x) > _CUBE_OVERFLOW
-        return Ball(np.where(is_huge, 0, slopes[name](x)), np.where(is_huge, np.inf, radius))
-    return Ball(slopes[name](x), radius + 0 * slopes[name](x))
+    size = np.abs(x)
+    reach = 30 * (size < 6) if name == "gelu_tanh" else np.fmin(size, 17)
+    radius = UNIT * _UNITS + reach * (4 * UNIT * (name != "gelu_erf"))
+    if some(is_huge := size > _CUBE_OVERFLOW):
+        return Ball(np.where(is_huge, 0, slope), np.where(is_huge, np.inf, radius))
+    return Ball(slope, radius)
 
 
 def _slope(function: Function, x: Array, use_dst: bool) -> Ball:
@@ -60,7 +64,7 @@ def _slope(function: Function, x: Array, use_dst: bool) -> Ball:
     alpha, beta, at = function.alpha, function.beta, Ball(x)
     match function.name:
         case "relu":
-            return Ball(np.where(x > 0, 1, alpha))
+            return Ball(select(x > 0, np.ones(1), np.full(1, float(alpha))))
         case "abs":
             return Ball(np.sign(x))
         case "linear":

@@ -1,7 +1,7 @@
 """Data for element-wise operands, and for the tensors that attributes add to a case."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
@@ -92,6 +92,8 @@ def _summed(
 ) -> Array:
     draw, format, fill = source.draw(), source.format, source.fill
     values: Array
+    if is_byte(format):
+        draw.integer_type = np.int16
     if fill is Fill.EXACT and not distinct:
         values = draw.small()
         if format.is_float and gain != 1:
@@ -108,13 +110,12 @@ def _summed(
         reach = max(1, int(min(limit, longest, format.max + 1, 2 * result.max)))
         values = draw.integers(max(format.min, -reach), min(format.max, reach))
         if distinct and terms > 16:  # or the extreme of a long run would always be the type's
-            is_rare = draw.generator.random(draw.shape, np.float32) < 2 / terms
-            values = np.where(is_rare, values, values // 4 + reach * (format.min == 0) // 4)
+            is_usual = ~draw.chances(2 / terms)
+            np.floor_divide(values, 4, out=values, where=is_usual)
+            np.add(values, reach * (format.min == 0) // 4, out=values, where=is_usual)
     if limit < 3 and (fill is Fill.EXACT or not format.is_float):
         # Too many terms for the result's type: leave most of them 0.
-        values *= draw.generator.random(draw.shape, np.float32) < (limit / 3) ** (
-            1 + (format.min < 0)
-        )
+        values *= draw.chances((limit / 3) ** (1 + (format.min < 0)))
     if fill is Fill.EDGE:
         count = (values.size // terms + 3) // 6
         tiny = values.size // 8 if format.is_float else count

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
-from math import erfc
 
 import numpy as np
-lazy from scipy.special import ndtr
 
 from opval.judge.interval import Interval
 from opval.numerics.arithmetic import Arithmetic
@@ -21,12 +19,12 @@ from opval.reference.common.declared_errors import (
     softplus,
     value_error,
 )
+from opval.reference.common.normal import normal_cdf
 from opval.reference.common.operators import operate
 
 # Roundings that one exp, log or tanh may cost: 4 ULP, as vector math libraries promise.
 LIBM_UNITS = 8
 _COMPOSED_UNITS = 3 * LIBM_UNITS
-_FEW = 4096
 _MADE_OF_OPERATORS = ("linear", "hardsigmoid", "hardswish")
 
 
@@ -38,12 +36,6 @@ class Curve:
     slack: Callable[[Array], Array | float] = lambda x: 0.0
     turn: float | None = None  # where it changes direction
     is_gated: bool = False  # x * gate(x), so that Inf * 0 may come out as NaN
-
-
-def normal_cdf(x: Array) -> Array:
-    if x.size <= _FEW:  # SciPy takes as long to import as this does on a million values
-        return np.fromiter(map(erfc, (x * -(0.5**0.5)).flat), float).reshape(x.shape) / 2
-    return np.asarray(ndtr(x))
 
 
 def _relu(x: Array, slope: float) -> Array:

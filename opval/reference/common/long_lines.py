@@ -26,8 +26,24 @@ def by_lines[R](
         yield from in_order(lambda whole: prepare(whole)(whole), wholes)
 
 
+def last_kept[R](work: Callable[[Index], R]) -> Callable[[Index], R]:
+    """So that a block of one part is worked out once. `lru_cache` takes longer to make."""
+    last: list[tuple[Index, R]] = []
+
+    def kept(part: Index) -> R:
+        for known, result in last[:1]:
+            if known == part:
+                return result
+        last[:] = [(part, result := work(part))]
+        return result
+
+    return kept
+
+
 def combined(
     combine: np.ufunc, measure: Callable[[Index], Array], whole: Index, axes: Collection[int]
 ) -> Array:
     """One result for each line, from a result for each of its parts."""
-    return np.asarray(reduce(combine, in_order(measure, cut_along(whole, axes))))
+    if len(parts := cut_along(whole, axes)) == 1:
+        return measure(whole)
+    return np.asarray(reduce(combine, in_order(measure, parts)))

@@ -1,7 +1,7 @@
 """Batch, group and layer normalisation, which differ in what shares a mean."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -19,7 +19,7 @@ from opval.reference.common.ball import HEADROOM, TO_OVERFLOW, Ball, distinct_va
 from opval.reference.common.dots import rounding_error
 from opval.reference.common.epilogue import Epilogue, expect_whole
 from opval.reference.common.functions import evaluate
-from opval.reference.common.long_lines import by_lines, combined
+from opval.reference.common.long_lines import by_lines, combined, last_kept
 from opval.reference.common.trial import Expectation, Inputs, Trial
 from opval.results import Fill
 
@@ -85,7 +85,7 @@ class _Lines:
     def __init__(self, norm: _Norm, index: Index, given: bool) -> None:
         case, self._norm = norm.case, norm
         distinct, format = distinct_values(norm.trial, "src"), case.dtype[0]
-        src = lru_cache(1)(partial(norm.load, "src"))
+        src = last_kept(partial(norm.load, "src"))
         self.statistics: dict[str, Ball] = {}
         if given:
             self.statistics["variance"] = norm.load("variance", index)
@@ -106,7 +106,7 @@ class _Lines:
                 unit = 2.0**-held.precision
                 floor = floor * (1 + unit) + held.min_subnormal / 2
                 roundings += unit * (1 + unit) / UNIT
-            self._centred = lru_cache(1)(lambda part: Ball(src(part).mid - mean.mid))
+            self._centred = last_kept(lambda part: Ball(src(part).mid - mean.mid))
         if not given:
             self.statistics["variance"] = self._variance(index, floor, roundings, distinct)
         held = norm.type_of("variance")
@@ -122,7 +122,7 @@ class _Lines:
     ) -> Ball:
         norm, centred, axes = self._norm, self._centred, self._norm.covered
 
-        @lru_cache(1)
+        @last_kept
         def squares(part: Index) -> Ball:
             values = np.square(centred(part).mid)
             radius: Array | float = 0.0
@@ -172,10 +172,10 @@ class _Gradients:
     def __init__(self, norm: _Norm, index: Index) -> None:
         self._norm, self._index, case = norm, index, norm.case
         self._given = given = _Lines(norm, index, given=True)
-        self._normalised = lru_cache(1)(given.normalised)
+        self._normalised = last_kept(given.normalised)
         forward = _Lines(norm, index, False) if case.has_relu and "G" not in case.flags else given
 
-        @lru_cache(1)
+        @last_kept
         def incoming(part: Index) -> Ball:
             """The gradient before ReLU, if there is one."""
             gradient = norm.load("diff_dst", part)
@@ -197,7 +197,7 @@ class _Gradients:
         norm, incoming, normalised = self._norm, self._incoming, self._normalised
         flags, slope, level = norm.case.flags, None, None
 
-        @lru_cache(1)
+        @last_kept
         def weighted(part: Index) -> Ball:
             return incoming(part) * norm.load("scale", part) if "C" in flags else incoming(part)
 
@@ -239,7 +239,7 @@ def _expect_backward(norm: _Norm) -> Iterator[Expectation]:
         return gradients.of_sources()
 
     def add_up_columns(index: Index) -> None:
-        gradients_of = lru_cache(1)(partial(_Gradients, norm))
+        gradients_of = last_kept(partial(_Gradients, norm))
         for role in summed:
             add_up_role(gradients_of, index, role)
 

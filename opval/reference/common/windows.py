@@ -1,13 +1,15 @@
 """Views of a sliding window, for convolutions and pooling."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from opval.numerics.formats import Array
 from opval.numerics.layout import Shape
-from opval.ops.common.windows import Window
+from opval.ops.common.windows import Window, reach
 
 
 def _inside(window: Window, lead: int) -> tuple[slice, ...]:
@@ -86,6 +88,38 @@ def scatter(window: Window, lead: Shape, from_tap: Callable[[Shape], Array]) -> 
         view[(*[slice(None)] * len(lead), *tap)] += values
     assert padded is not None
     return padded[_inside(window, len(lead))]
+
+
+class Strip(NamedTuple):
+    """A part of a window, with its rows. Rows lie along the first axis."""
+
+    window: Window
+    pixels: slice
+    places: slice
+
+
+def strip_of(window: Window, wanted: slice, of_image: bool) -> Strip:
+    """What some rows of the places, or of the image, depend on."""
+    if wanted == slice(0, (window.image if of_image else window.places)[0]):
+        return Strip(window, slice(0, window.image[0]), slice(0, window.places[0]))
+    stride, before, size = window.stride[0], window.padding[0][0], window.image[0]
+    span, first, last = reach(window.kernel, window.dilation)[0], wanted.start, wanted.stop - 1
+    if of_image:
+        first, last = (
+            min(max(row // stride, 0), window.places[0] - 1)
+            for row in (first + before - span + 1, last + before)
+        )
+    start = first * stride - before
+    end = max(last * stride - before + span, wanted.stop if of_image else start)
+    top, bottom = (min(max(row, 0), size) for row in (start, end))
+    above = min(max(-start, 0), end - start)
+    part = replace(
+        window,
+        image=(bottom - top, *window.image[1:]),
+        places=(last + 1 - first, *window.places[1:]),
+        padding=((above, end - start - above - (bottom - top)), *window.padding[1:]),
+    )
+    return Strip(part, slice(top, bottom), slice(first, last + 1))
 
 
 def tap_axes(window: Window) -> tuple[int, ...]:
