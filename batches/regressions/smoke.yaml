@@ -291,7 +291,7 @@ cases:
   # torch: embedding-backward-16-bit-sums
   - embedding shape=7x16:130 dir=bwd_data dtype=bf16
   # torch: sdpa-backward-16-bit-sums
-  - sdpa shape=1x8x65x24:1x1x65x24:1x1x65x24 dir=bwd dtype=bf16
+  - sdpa shape=1x1x263x8:1x1x263x8:1x1x263x8 dir=bwd dtype=bf16
   # torch: lnorm-backward-16-bit-sums
   - lnorm shape=15x67 dir=bwd dtype=bf16 flags=CH
   # torch: product-16-bit

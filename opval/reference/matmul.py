@@ -15,7 +15,10 @@ from opval.results import Fill
 
 def draw(trial: Trial[Matmul]) -> dict[str, Array]:
     if trial.case.dynamic_scale:
-        return draw(replace(trial, case=trial.case.unscaled))
+        data = draw(unscaled := replace(trial, case=trial.case.unscaled))
+        if trial.fill is Fill.EDGE:  # one extreme weight would leave a group of every row unjudged
+            data["wei"] = draw(replace(unscaled, fill=Fill.RANDOM))["wei"]
+        return data
     depth, columns = trial.case.shape[1][-2:]
     data = draw_products(trial, Axes((-1, depth, 1), -2), Axes((-1, depth, columns), -1))
     if sparse := trial.case.sparse:

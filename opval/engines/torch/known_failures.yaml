@@ -178,7 +178,7 @@ known_failures:
   - <<: *sums
     name: sdpa-backward-16-bit-sums
     why: Each block of 32 or more queries, of 512 keys, and each head that shares keys adds to 16 bits.
-    example: sdpa shape=1x8x65x24:1x1x65x24:1x1x65x24 dir=bwd dtype=bf16
+    example: sdpa shape=1x1x263x8:1x1x263x8:1x1x263x8 dir=bwd dtype=bf16
     evidence: In bf16, 600 gradients of 1 add up to 256. The source is FlashAttentionKernel.cpp.
     driver: sdpa
     where: {dir: bwd}
