@@ -53,3 +53,7 @@ cases:
   - name: over 2^16 elements
     shape: 257x257:257x257
     alg: [sub, div, max, min, ge, eq]
+  - name: a stride of 0
+    shape: 7x45:7x45
+    alg: sub
+    layout: ["ab:0x1:ab", "1x0:ab:ab"]

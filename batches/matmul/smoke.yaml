@@ -94,3 +94,6 @@ cases:
   - name: over 2^16 integer terms, rows or columns
     shape: [1x65539:65539x2, 65539x1:1x1, 1x1:1x65539]
     dtype: ["u8:s8:s32", "s8:s8:s32"]
+  - name: a stride of 0
+    shape: 3x5x19:3x19x7
+    layout: ["abx:0x7x1:abx", "19x0x1:abx:abx"]

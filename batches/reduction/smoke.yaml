@@ -56,3 +56,7 @@ cases:
     alg: [norm_lp_max, norm_lp_sum]
     dtype: [f32, f16, bf16]
     eps: [0, 2]
+  - name: a stride of 0
+    shape: 7x45:7x1
+    alg: sum
+    layout: ["0x1:ab", "1x0:ab"]

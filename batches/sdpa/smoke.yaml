@@ -84,3 +84,6 @@ cases:
     cache: paged
     page: [4, 32]
     dtype: [f32, f16, bf16]
+  - name: heads that share keys by a stride of 0
+    shape: 1x4x9x8:1x4x9x8:1x4x9x8
+    layout: "abx:72x0x8x1:72x0x8x1:abx"

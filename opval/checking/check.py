@@ -36,6 +36,7 @@ from opval.registry import op_tests, references
 from opval.results import LIST_IMPLEMENTATIONS, Failure, Fault, Fill, Result, Task
 lazy from opval.checking.assumptions import Assumed, assumptions
 lazy from opval.checking.snapshot import Snapshot
+lazy from opval.reference.common.broadcast import Broadcast
 lazy from opval.reference.common.given import Given
 lazy from opval.reference.common.tolerated import Tolerated
 
@@ -54,8 +55,10 @@ _UFUNC_BUFFER = 512
 def reference_of(case: Case) -> Reference:
     reference: Reference = overflow if case.overflow else references[case.driver]
     if case.has_files:
-        return Given(case, reference)
-    return Repeating(reference) if can_repeat(case) else reference
+        reference = Given(case, reference)
+    if case.has_zero_strides:
+        return Broadcast(reference)
+    return Repeating(reference) if can_repeat(case) and not case.has_files else reference
 
 
 class Checker:
@@ -289,6 +292,8 @@ class _Attempt:
         self, answers: Answers, outputs: Mapping[str, Array], expectations: Iterable[Expectation]
     ) -> dict[str, Tally]:
         tensors, fill = self.trial.case.tensors, self.trial.fill
+        if self.trial.case.has_zero_strides:  # whose errors repeat, and would look like a bias
+            fill = Fill.EDGE
         tallies = {role: Tally(got, tensors[role].format, fill) for role, got in outputs.items()}
         sharpness = {role: Sharpness(tensors[role].format) for role in self.unproved}
         for role, index, expected in expectations:

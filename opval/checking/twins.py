@@ -61,7 +61,8 @@ class Twins:
         self._answers: dict[Hashable, Answers] = {}
 
     def begin(self, case: Case, has_twins: bool) -> None:
-        key = twin_key(case) if has_twins and not (case.has_files or case.is_empty) else None
+        is_alone = case.has_files or case.is_empty or case.has_zero_strides
+        key = twin_key(case) if has_twins and not is_alone else None
         if key != self._key:
             self._key, self._answers = key, {}
 

@@ -49,11 +49,20 @@ class Layout:
         """Elements of memory. The gap after the last row counts, as libraries assume."""
         if 0 in self.shape:
             return 0
-        return max((n * stride for n, stride in zip(*self.split, strict=True) if n > 1), default=1)
+        return max([1, *(n * stride for n, stride in zip(*self.split, strict=True) if n > 1)])
+
+    @cached_property
+    def stored_shape(self) -> Shape:
+        """With one element along each axis whose stride is 0."""
+        return tuple(n if by else min(n, 1) for n, by in zip(self.shape, self.strides, strict=True))
+
+    @cached_property
+    def is_broadcast(self) -> bool:
+        return self.stored_shape != self.shape
 
     @cached_property
     def has_gaps(self) -> bool:
-        return self.span > prod(self.padded_shape)
+        return self.span > prod(self.stored_shape if self.is_broadcast else self.padded_shape)
 
 
 @dataclass(frozen=True)
@@ -117,7 +126,7 @@ def _strided(strides: Shape, shape: Shape) -> Layout:
         raise BadInput(f"{len(strides)} strides are given for {len(shape)} axes")
     reach = 1
     for stride, size in sorted(zip(strides, shape, strict=True)):
-        if size > 1:
+        if size > 1 and stride:
             if stride < reach:
                 raise BadInput(f"strides {'x'.join(map(str, strides))} make elements overlap")
             reach = stride * size

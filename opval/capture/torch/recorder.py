@@ -1,14 +1,17 @@
 """A dispatch mode that turns each operator that PyTorch runs into cases."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
+from math import prod
 from types import SimpleNamespace
 from typing import Any
 
 from opval.capture.torch import elements, layers  # noqa: F401  They fill TRANSLATIONS.
-from opval.capture.torch.draft import TRANSLATIONS, Draft, need
+from opval.capture.torch.draft import TRANSLATIONS, Draft, need, unexpanded
 from opval.capture.torch.modules import Modules
 from opval.capture.torch.values import Values
 from opval.capture.workload import Workload
@@ -32,6 +35,7 @@ _NO_ARITHMETIC = frozenset(
 # How many calls of one case by one module keep their values, so that a long loop adds no more.
 _KEPT_CALLS = 4
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
+_ZERO_STRIDE = re.compile(r"\b(\d+x)*0(x\d+)*\b")
 _parse = lru_cache(4096)(parse_case)
 
 
@@ -75,7 +79,7 @@ class Recorder(TorchDispatchMode):
             calls = _one_by_one(given) if full_name.startswith("_foreach_") else [given]
             with torch.no_grad(), torch.device("cpu"):
                 drafts = [
-                    (_parse(draft.text), draft)
+                    (_case_of(draft), draft)
                     for call in calls
                     for draft in TRANSLATIONS[name](SimpleNamespace(call))
                 ]
@@ -98,6 +102,20 @@ class Recorder(TorchDispatchMode):
         if len(kept) < _KEPT_CALLS:
             kept.append(self._values.keep(case, draft.inputs))
         return kept[-1]
+
+
+def _case_of(draft: Draft) -> Case:
+    """A stride of 0 may not fit, since a tensor and its gradient share a layout in a case."""
+    with suppress(BadInput):
+        case = _parse(draft.text)
+        if not case.has_zero_strides or all(
+            isinstance(source := draft.inputs.get(role), Tensor)
+            and unexpanded(source).numel() == prod(tensor.layout.stored_shape)
+            for role, tensor in case.tensors.items()
+            if tensor.layout.is_broadcast
+        ):
+            return case
+    return _parse(re.sub(r"(?<=layout=)\S+", lambda it: _ZERO_STRIDE.sub("abx", it[0]), draft.text))
 
 
 @cache

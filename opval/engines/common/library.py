@@ -28,6 +28,7 @@ class LibraryEngine(Engine):
 
     drivers: ClassVar[Table[Any]]
     KEYS: ClassVar[str] = "shape dtype layout"
+    TAKES_ZERO_STRIDES: ClassVar[bool] = False
 
     @abstractmethod
     def build(self, case: Case, accepts: Accepts, owner: ExitStack) -> Kernel:
@@ -56,6 +57,8 @@ class LibraryEngine(Engine):
         own = getattr(self.drivers[case.driver], "KEYS", "")
         if keys := unread(case, f"{self.KEYS} {own}".split()):
             raise Unsupported(f"the {name} engine's {case.driver} takes no {', '.join(keys)}")
+        if case.has_zero_strides and not self.TAKES_ZERO_STRIDES:
+            raise Unsupported(f"the {name} engine takes no stride of 0")
         with ExitStack() as owner:
             try:
                 kernel = self.build(case, accepts, owner)

@@ -51,6 +51,7 @@ drivers: Table[Driver] = Table("PyTorch driver", "opval.engines.torch.drivers")
 class TorchEngine(LibraryEngine):
     drivers = drivers
     KEYS = "shape dtype layout dir inplace post_ops scales zero_points threads"
+    TAKES_ZERO_STRIDES = True
     memory: Memory | None
 
     def __init__(self, options: EngineOptions) -> None:

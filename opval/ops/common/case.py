@@ -112,7 +112,8 @@ class Case:
     def __post_init__(self) -> None:
         for role, tensor in self.tensors.items():
             try:
-                tensor.tag.layout(tensor.shape)
+                if tensor.layout.is_broadcast and Access.WRITE in tensor.access:
+                    raise BadInput("only an input can have a stride of 0")
             except BadInput as error:
                 raise BadInput(f"{role} ({show_shape(tensor.shape)}): {error}") from None
             if not (
@@ -133,10 +134,19 @@ class Case:
     def has_files(self) -> bool:
         return bool(self.inputs or self.golden)
 
+    @cached_property
+    def has_zero_strides(self) -> bool:
+        return any(tensor.layout.is_broadcast for tensor in self.tensors.values())
+
     @property
     def has_own_data(self) -> bool:
         """Whether its files hold a user's data, rather than that of one of the fills."""
         return bool(self.golden or (self.inputs and not self.fill))
+
+    @property
+    def may_have_equal_terms(self) -> bool:
+        """Whether a sum may add one value many times, and round the same way each time."""
+        return self.has_own_data or self.has_zero_strides
 
     @property
     def input_files(self) -> dict[str, str]:

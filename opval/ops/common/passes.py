@@ -83,5 +83,5 @@ class InPlaceCase(FusedCase):
             written, read = self.tensors[output], self.tensors[source]
             if (written.shape, written.format) != (read.shape, read.format):
                 raise BadInput(f"in place, {output} needs the shape and type of {source}")
-            if written.tag != ANY and written.layout != read.layout:
+            if read.layout.is_broadcast or (written.tag != ANY and written.layout != read.layout):
                 raise BadInput(f"in place, {output} needs the layout of {source}")

@@ -257,4 +257,6 @@ def _ball(value: Ball | float) -> Ball:
 
 def distinct_values(trial: Trial[Case], role: str) -> float:
     """About how many different magnitudes the fill gives a tensor."""
-    return 1 if trial.fill is Fill.EXACT else 2 ** trial.case.tensors[role].format.precision
+    if trial.fill is Fill.EXACT or trial.case.may_have_equal_terms:
+        return 1
+    return 2 ** trial.case.tensors[role].format.precision

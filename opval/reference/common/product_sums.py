@@ -165,9 +165,10 @@ def expect_products[P: ProductCase](
     if "diff_bias" in case.tensors:
         shape = case.tensors["diff_dst"].shape
         axes = (0, *range(2, len(shape)))
+        distinct = 1 if case.may_have_equal_terms else np.inf
 
         def of_channels(index: Index | None) -> Ball:
-            return Ball.load(trial, inputs, "diff_dst", index).sum(axes)
+            return Ball.load(trial, inputs, "diff_dst", index).sum(axes, distinct)
 
         total = Ball.joined(in_order(of_channels, list(blocks(shape, axes)) or [None]))
         yield expect_whole(trial, "diff_bias", total.interval(exact=trial.fill is Fill.EXACT))
@@ -241,6 +242,7 @@ class _Bound:
         case, arithmetic = trial.case, trial.arithmetic
         self._squares, fourth_powers = zip(sums.first_powers, sums.second_powers, strict=True)
         of_norm, self._of_total = _coefficients(trial, sums.terms, _cut_precision(trial, inputs))
+        self._of_norm, self._may_drift = of_norm, case.may_have_equal_terms
         self._first = of_norm * _norm(trial, case.product_roles[0], fourth_powers[0])
         self._second = _norm(trial, case.product_roles[1], fourth_powers[1])
 
@@ -261,8 +263,13 @@ class _Bound:
         if sums.first_powers is None:
             return total
         radius = total.magnitude if self._fill is Fill.EDGE else np.abs(total.low)
-        radius *= self._of_total
-        radius += pick(self._first, index) * pick(self._second, index)
+        spread = pick(self._first, index) * pick(self._second, index)
+        if self._may_drift:  # n equal terms can lose n / 2 units, and n is (sum / norm)^2
+            equal = np.fmin(np.square(radius * self._of_norm / spread), sums.terms)
+            radius *= self._of_total + UNIT / 2 * equal
+        else:
+            radius *= self._of_total
+        radius += spread
         radius += self._underflow
         for lost in self._lost:
             radius += pick(lost, index)
