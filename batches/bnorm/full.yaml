@@ -39,3 +39,15 @@ cases:
     dir: [fwd_train, bwd]
     layout: [abx, axb, aBx8b, aBx16b]
     threads: [1, 3, 8]
+
+  - name: over 2^16 elements to a statistic
+    shape: 1x2x70001
+    flags: [none, C, CH, GCH]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, fwd_train, bwd]
+
+  - name: over 2^16 rows
+    shape: 65539x2
+    flags: [none, C, CH, GCH]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, fwd_train, bwd]

@@ -54,3 +54,15 @@ cases:
     dir: [fwd, bwd]
     flags: [C, H]
     dtype: [f32, f16, bf16]
+
+  - name: long statistics that are kept
+    shape: [7x7x293, 2x4099x3]
+    dir: fwd_train
+    flags: CH
+    dtype: [f32, f16, bf16]
+
+  - name: long statistics, with a scale alone
+    shape: [7x7x293, 2x4099x3]
+    dir: fwd
+    flags: C
+    dtype: [f32, f16, bf16]

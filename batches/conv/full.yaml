@@ -153,3 +153,8 @@ cases:
     scales: "wei:per_oc+dst:common:0.5"
     dw: ["k3s1p1:u8", "k3s2p1:f32"]
     dw_scales: "wei:per_oc"
+
+  - name: over 2^16 terms, rows or columns, with a bias
+    shape: [1x23339x3:2x23339x3, 65539x1x1:1x1x1, 1x1x65541:1x1x3]
+    dtype: [f32, f16, bf16]
+    bias: f32

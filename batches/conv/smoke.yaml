@@ -103,6 +103,7 @@ cases:
   - name: long sums, past 2^24 in integers
     shape: 2x457x3x4:7x457x3x3
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
+    bias: [none, f32]
   - name: over 2^16 terms, rows or columns
     shape: [1x23339x3:2x23339x3, 65539x1x1:1x1x1, 1x1x65541:1x1x3]
     dtype: [f32, f16, bf16]

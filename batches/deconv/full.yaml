@@ -100,3 +100,8 @@ cases:
     dir: [fwd, bwd_data, bwd_weights]
     layout: any
     threads: [1, 3, 8]
+
+  - name: over 2^16 terms, rows or columns, with a bias
+    shape: [1x70001x1:2x70001x1, 65539x1x1:1x1x1, 1x1x65539:1x1x3]
+    dtype: [f32, f16, bf16]
+    bias: f32

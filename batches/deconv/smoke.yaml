@@ -36,6 +36,7 @@ cases:
   - name: long sums, past 2^24 in integers
     shape: 2x4099x2:7x4099x1
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
+    bias: [none, f32]
   - name: over 2^16 terms, rows or columns
     shape: [1x70001x1:2x70001x1, 65539x1x1:1x1x1, 1x1x65539:1x1x3]
     dtype: [f32, f16, bf16]

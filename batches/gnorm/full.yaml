@@ -36,3 +36,17 @@ cases:
     dir: [fwd_train, bwd]
     layout: [abx, axb]
     threads: [1, 3]
+
+  - name: over 2^16 elements to a statistic
+    shape: 2x1x70001
+    groups: 1
+    flags: [none, C, CH, GCH]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, fwd_train, bwd]
+
+  - name: over 2^16 rows
+    shape: 65539x1x2
+    groups: 1
+    flags: [none, C, CH, GCH]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, fwd_train, bwd]

@@ -48,3 +48,17 @@ cases:
     dir: [fwd, bwd]
     flags: [C, H]
     dtype: [f32, f16, bf16]
+
+  - name: long statistics that are kept
+    shape: [3x7x293, 1x4099x3]
+    groups: 1
+    dir: fwd_train
+    flags: CH
+    dtype: [f32, f16, bf16]
+
+  - name: long statistics, with a scale alone
+    shape: [3x7x293, 1x4099x3]
+    groups: 1
+    dir: fwd
+    flags: C
+    dtype: [f32, f16, bf16]

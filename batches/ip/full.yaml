@@ -52,3 +52,8 @@ cases:
     dir: [fwd, bwd_data, bwd_weights]
     layout: any
     threads: [1, 3, 8]
+
+  - name: over 2^16 terms, rows or columns, with a bias
+    shape: [1x70001:2x70001, 65539x1:1x1, 1x1:65539x1]
+    dtype: [f32, f16, bf16]
+    bias: f32

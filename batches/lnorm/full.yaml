@@ -48,3 +48,15 @@ cases:
     flags: CH
     dir: [fwd_train, bwd]
     threads: [1, 3, 8]
+
+  - name: over 2^16 elements to a statistic
+    shape: 2x70001
+    flags: [none, C, CH, GCH, M, CM]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, fwd_train, bwd]
+
+  - name: over 2^16 rows
+    shape: 65539x2
+    flags: [none, C, CH, GCH, M, CM]
+    dtype: [f32, f16, bf16]
+    dir: [fwd, fwd_train, bwd]

@@ -62,3 +62,15 @@ cases:
     dir: [fwd, bwd]
     flags: [C, H, M]
     dtype: [f32, f16, bf16]
+
+  - name: long statistics that are kept
+    shape: 7x2051
+    dir: fwd_train
+    flags: [CH, CM]
+    dtype: [f32, f16, bf16]
+
+  - name: long statistics, with a scale alone
+    shape: 7x2051
+    dir: fwd
+    flags: C
+    dtype: [f32, f16, bf16]

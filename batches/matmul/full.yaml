@@ -163,3 +163,8 @@ cases:
     dropout: ["0.5:123", "0.25:843921:1238976"]
     dropout_mask: [false, true]
     post_ops: [none, "select:f32:per_oc"]
+
+  - name: over 2^16 terms, rows or columns, with a bias
+    shape: [1x70001:70001x2, 65539x1:1x1, 65539x1x1:65539x1x1, 1x1:1x65539]
+    dtype: [f32, f16, bf16]
+    bias: f32

@@ -82,6 +82,7 @@ cases:
   - name: long sums, past 2^24 in integers
     shape: 5x4099:4099x7
     dtype: [f32, f16, bf16, "u8:s8:s32", "s8:s8:s32", "u8:s8:f32"]
+    bias: [none, f32]
   - name: over 2^16 terms, rows or columns
     shape: [1x70001:70001x2, 65539x1:1x1, 65539x1x1:65539x1x1, 1x1:1x65539]
     dtype: [f32, f16, bf16]
