@@ -33,6 +33,7 @@ def example(text, **tensors):
 
 
 # fmt: off
+example("zeropad shape=1x3 layout=aB8b", dst=[1, -2, 3])
 example("matmul shape=2x2:2x2", src=[1, 2, 3, 4], wei=[5, 6, 7, 8], dst=[19, 22, 43, 50])
 example("matmul shape=2x1x2:1x2x1", src=[1, 2, 3, 4], wei=[10, 1], dst=[12, 34])
 example("matmul shape=1x2:2x2 bias=f32 post_ops=relu+sum:2+mul:f32:per_oc",

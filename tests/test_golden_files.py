@@ -49,10 +49,14 @@ def test_golden_files_are_exact_unless_a_tolerance_is_given(folder, keys, status
     assert check(only_case(folder, f"inputs: {{src: x 1.bin}}, {keys}")).status == status
 
 
-@pytest.mark.parametrize("value", [0.1, 1e-30, 3e38, np.nan])
-def test_inputs_alone_are_judged_by_the_reference(tmp_path, value):
+@pytest.mark.parametrize(
+    ("value", "status"),
+    # Sums that may overflow on the way may be anything, which proves nothing.
+    [(0.1, "passed"), (1e-30, "passed"), (np.nan, "passed"), (3e38, "skipped")],
+)
+def test_inputs_alone_are_judged_by_the_reference(tmp_path, value, status):
     np.full(2048, value, np.float32).tofile(path := tmp_path / "x.bin")
-    assert check(f"matmul shape=2x1024:1024x2 inputs=src:{path}+wei:{path}").status == "passed"
+    assert check(f"matmul shape=2x1024:1024x2 inputs=src:{path}+wei:{path}").status == status
 
 
 def test_a_failure_on_given_inputs_is_not_called_special(folder):

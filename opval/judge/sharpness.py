@@ -3,7 +3,7 @@
 import numpy as np
 
 from opval.judge.interval import Interval
-from opval.numerics.formats import Format
+from opval.numerics.formats import F32, Format
 
 # A bound is wide if it takes an answer that is off by this share of itself, either way.
 _PLAINLY_WRONG = 1 / 8
@@ -26,10 +26,11 @@ class Sharpness:
         low, high = expected.low.flat[sample], expected.high.flat[sample]
         # A result of 0 has no size to compare with, and proves little: only its freedom counts.
         size, width = np.abs(low + high), high - low
-        is_wide = (width > np.maximum(size * _PLAINLY_WRONG, self._step)) & (size != 0)
+        is_zero = size < F32.min_normal
+        is_wide = (width > np.maximum(size * _PLAINLY_WRONG, self._step)) & ~is_zero
         is_wide |= np.isinf(width)
         self._wide += count / size.size * np.count_nonzero(is_wide)
-        self._narrow += count / size.size * np.count_nonzero(~is_wide & (size != 0))
+        self._narrow += count / size.size * np.count_nonzero(~(is_wide | is_zero))
 
     @property
     def is_enough(self) -> bool:

@@ -12,7 +12,7 @@ from opval.numerics.rounding import UNIT
 from opval.numerics.sums import Axes, add_up
 from opval.numerics.threads import for_each
 from opval.ops.softmax import Softmax
-from opval.reference.common.ball import MOST_LOST, Ball, long_sum
+from opval.reference.common.ball import MOST_LOST, Ball, distinct_products, long_sum
 from opval.reference.common.dropout import with_mask
 from opval.reference.common.epilogue import Epilogue
 from opval.reference.common.fills import MOST_SPECIALS, draw_attributes, draw_summed
@@ -97,7 +97,7 @@ def _backward(
     def terms(part: Index) -> Ball:
         return gradients(part) if is_log else results(part) * gradients(part)
 
-    total = long_sum(terms, rows, axes)
+    total = long_sum(terms, rows, axes, distinct_products(trial))
 
     def of_part(part: Index) -> Expectation:
         dst, gradient = results(part), gradients(part)

@@ -255,6 +255,11 @@ def _ball(value: Ball | float) -> Ball:
     return value if isinstance(value, Ball) else Ball(np.array(float(value)))
 
 
+def distinct_products(trial: Trial[Case]) -> float:
+    """About how many different terms a gradient's sum has."""
+    return 1 if trial.case.may_have_equal_terms else np.inf
+
+
 def distinct_values(trial: Trial[Case], role: str) -> float:
     """About how many different magnitudes the fill gives a tensor."""
     if trial.fill is Fill.EXACT or trial.case.may_have_equal_terms:

@@ -15,7 +15,14 @@ from opval.numerics.sums import add_up
 from opval.numerics.threads import in_order
 from opval.ops.common.functions import Function
 from opval.ops.common.norms import NormCase
-from opval.reference.common.ball import HEADROOM, TO_OVERFLOW, Ball, distinct_values, long_sum
+from opval.reference.common.ball import (
+    HEADROOM,
+    TO_OVERFLOW,
+    Ball,
+    distinct_products,
+    distinct_values,
+    long_sum,
+)
 from opval.reference.common.dots import rounding_error
 from opval.reference.common.epilogue import Epilogue, expect_whole
 from opval.reference.common.functions import evaluate
@@ -58,7 +65,8 @@ class _Norm:
         groups = min(shape[1], self.case.statistics_view[1])
         return shape[0], groups, shape[1] // groups, *shape[2:]
 
-    def mean(self, terms: _Terms, lines: Index, distinct: float = np.inf) -> Ball:
+    def mean(self, terms: _Terms, lines: Index, distinct: float = 0) -> Ball:
+        distinct = distinct or distinct_products(self.trial)
         return long_sum(terms, lines, self.covered, distinct) / self.count
 
     def expectation(self, role: str, index: Index, result: Ball) -> Expectation:
@@ -229,7 +237,12 @@ def _expect_backward(norm: _Norm) -> Iterator[Expectation]:
     sums = {role: np.empty((2, *sums_shape)) for role in summed}
 
     def add_up_role(gradients_of: Callable[[Index], _Gradients], index: Index, role: str) -> None:
-        total = long_sum(lambda at: gradients_of(at).parameter_terms(role, at), index, norm.across)
+        total = long_sum(
+            lambda at: gradients_of(at).parameter_terms(role, at),
+            index,
+            norm.across,
+            distinct_products(norm.trial),
+        )
         _store(sums[role], index, total)
 
     def prepare(index: Index) -> Callable[[Index], list[Expectation]]:
