@@ -1657,7 +1657,8 @@ known_failures:
     forms:
       - when: >-
           any(p.size > 1 for p in operands) and (src.padded or not src.row_major) and not src.gaps
-          and prod(src.shape[case.axis:][1:]) == 1 and (src.blocks or src.strides[case.axis] == 1)
+          and prod(src.shape[case.axis:][1:]) == 1 and src.strides[case.axis] ==
+          prod(b[1] if b[0] == case.axis % len(src.shape) else 1 for b in src.blocks)
           and (dst.tag == 'any' or dst.placement == src.placement)
         implementation: "ref:any"
 
