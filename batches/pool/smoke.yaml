@@ -58,4 +58,9 @@ cases:
     shape: 1x1x263x263
     kernel: 263
     dtype: [f32, f16, bf16]
-    dir: [fwd, bwd_data]
+  - name: gradients of a window of over 2^16 pixels
+    shape: 1x3x263x263
+    kernel: 263
+    alg: [avg_np, avg_p]
+    dtype: [f16, bf16]
+    dir: bwd_data

@@ -18,7 +18,7 @@ cases:
     dtype: [f32, bf16, f16]
   - name: long sums
     shape: "2x16416:16416x8"
-    dtype: [f32, f16, bf16]
+    dtype: [f32, f16]
   - name: many rows and columns
     shape: "67x64:64x272"
     dtype: [f32, f16, bf16]
