@@ -274,6 +274,14 @@ cases:
   - gnorm shape=31x4x1x4 groups=2 layout=axb
   # torch: lnorm-backward-scale-cancels
   - lnorm shape=4096x1 dir=bwd flags=CH
+  # torch: lnorm-backward-src-cancels
+  - lnorm shape=4099x5 dir=bwd_data dtype=f16 flags=CH
+  # torch: conv-1x1-gradient-crash
+  - conv shape=2x4x64x64:8x4x1x1 dir=bwd_weights isa=avx2 layout=axb stride=2
+  # torch: pool-backward-f16-count
+  - pool shape=1x1x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263
+  # torch: logsoftmax-f16-overflow
+  - softmax shape=2x70001 alg=logsoftmax dtype=f16
   # torch: sdpa-nan-query
   - sdpa shape=1x9x8x16:1x3x3x16:1x3x3x16
   # torch: sdpa-causal-scale

@@ -4,6 +4,8 @@ A witness gives what PyTorch computes, and the right value. As a script, this pr
 those for which the two differ. Its argument is the device.
 """
 
+import os
+import subprocess
 import sys
 
 import torch
@@ -94,7 +96,33 @@ def attention(query, **options):
     return functional.scaled_dot_product_attention(query, *torch.ones(2, 1, 1, 3, 8), **options)
 
 
+def lnorm_constant_rows():
+    def of_src(x, incoming):
+        return gradient(lambda x: functional.layer_norm(x, (5,)), x, incoming)
+
+    got, right = against_f64(of_src, torch.full((99, 5), 1983.0), torch.randn(99, 5))
+    return (got - right).abs().max() > 0.1, False
+
+
+def conv_crash():
+    program = """if True:
+        import torch
+        x = torch.ones(2, 4, 512, 512).contiguous(memory_format=torch.channels_last)
+        torch.conv2d(x, torch.ones(8, 4, 1, 1, requires_grad=True), stride=2).sum().backward()
+    """
+    variables = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "OMP_NUM_THREADS": "1"}
+    status = subprocess.run([sys.executable, "-c", program], env=variables).returncode
+    return torch.tensor(status < 0), False
+
+
 WITNESSES = {
+    "conv-1x1-gradient-crash": conv_crash,
+    "lnorm-backward-src-cancels": lnorm_constant_rows,
+    "pool-backward-f16-count": lambda: (
+        gradient(lambda x: 60000 * functional.avg_pool2d(x, 263), ones(1, 263, 263, dtype=F16)) > 0,
+        True,
+    ),
+    "logsoftmax-f16-overflow": lambda: (ones(70001, dtype=F16).log_softmax(0).isinf(), False),
     "conv-16-bit-sums": conv_sums,
     "pool-backward-16-bit-sums": lambda: (
         gradient(

@@ -74,6 +74,60 @@ known_failures:
     reason: "*of diff_scale*"
     error: any
 
+  - name: lnorm-backward-src-cancels
+    why: The gradient of src is a * dy + b * x + c, whose last terms cancel in a row that is nearly constant.
+    example: lnorm shape=4099x5 dir=bwd_data dtype=f16 flags=CH
+    evidence: In f32, rows of 1983 are off by 1.6, and rows of 0 by 0.0001.
+    since: 2.16.0
+    driver: lnorm
+    where: {dir: "bwd*", flags: [none, C, H, CH]}
+    isa: *cpu
+    fill: edge
+    fault: mismatch
+    reason: "*of diff_src*"
+    error: 0.02
+    share: 0.3
+
+  - name: conv-1x1-gradient-crash
+    why: With a stride and under 8 channels, last, oneDNN's AVX2 kernel for the weights' gradient overruns the heap.
+    example: conv shape=2x4x64x64:8x4x1x1 dir=bwd_weights isa=avx2 layout=axb stride=2
+    evidence: Plain PyTorch dies of SIGSEGV. It is oneDNN's conv-1x1-gradient-scratchpad.
+    since: 2.16.0
+    driver: [conv, deconv]
+    where: {dir: bwd_weights}
+    when: >-
+      max(case.stride) > 1 and prod(case.shape[1][2:]) == 1 and
+      any(t.channels_last and t.tag != 'any' for t in (src, diff_dst)) and
+      (src if src.shape[2:] > diff_dst.shape[2:] else diff_dst).shape[1] < 8
+    isa: *cpu
+    fault: crash
+
+  - name: pool-backward-f16-count
+    why: An average's gradient is divided by a count in f16, which is Inf from 65520 elements on.
+    example: pool shape=1x1x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263
+    evidence: A gradient of 60000 over 263x263 elements gives 0, not 0.87.
+    since: 2.16.0
+    driver: pool
+    where: {alg: "avg*", dir: bwd_data, dtype: f16}
+    when: prod(case.kernel) >= 65520
+    implementation: "float16*"
+    isa: *cpu
+    fault: mismatch
+    error: any
+
+  - name: logsoftmax-f16-overflow
+    why: The sum of the exponentials is held in f16, so one of 65520 or more makes the whole row -Inf.
+    example: softmax shape=2x70001 alg=logsoftmax dtype=f16
+    evidence: 70001 zeros give -Inf, not -11.16.
+    since: 2.16.0
+    driver: softmax
+    where: {alg: logsoftmax, dir: "fwd*", axis: "-1", dtype: f16}
+    when: src.shape[-1] >= 65520
+    implementation: "float16*"
+    isa: *cpu
+    fault: mismatch
+    error: any
+
   - name: sdpa-nan-query
     why: With no mask tensor and fewer keys than a vector holds, a query with a NaN gives 0.
     example: sdpa shape=1x9x8x16:1x3x3x16:1x3x3x16
