@@ -135,7 +135,9 @@ class _FunctionEngine(Engine):
             if not (refusal := declared.refusal(case)):
                 return declared
             refusals.append(refusal)
-        raise Unsupported("; ".join(refusals) or f"{self._name} has no {case.driver}")
+        raise Unsupported(
+            "; ".join(dict.fromkeys(refusals)) or f"{self._name} has no {case.driver}"
+        )
 
     def arithmetic(self, case: Case) -> Arithmetic:
         return self._choose(case).arithmetic

@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 
+from opval.numerics.arithmetic import Accuracy
 from opval.numerics.blocks import Index, blocks
 from opval.numerics.draw import tiny_values
 from opval.numerics.formats import Array, Format
@@ -23,6 +24,8 @@ _KEY_OFFSET = 64
 _QUERY_GAINS = [-(2.0**104), 1, -64, 2.0**14, 1, -(2.0**14), 64]
 # About how many terms of a sum are not 0, where a narrow type would hide one among more.
 _NARROW_TERMS = 16
+# With more error than this, exp hides about as much as 16-bit weights do.
+_ROUGH_EXP = 2.0**-16
 
 
 def draw(trial: Trial[Attention]) -> dict[str, Array]:
@@ -63,6 +66,7 @@ def _declared(trial: Trial[Attention], *intermediates: str) -> list[Format]:
 def _suit_intermediates(trial: Trial[Attention], data: dict[str, Array]) -> None:
     """Change the data so that the declared roundings hide as little as they can."""
     case, is_blurred = trial.case, bool(_declared(trial, "scores", "weights", "scaled_query"))
+    is_blurred |= trial.arithmetic.accuracy.get("exp", Accuracy()).relative > _ROUGH_EXP
     if is_blurred and trial.fill is Fill.EXACT:
         data["query"][:, ::2, -1:] = 0
     if not case.is_backward and (is_blurred or _declared(trial, "accumulator")):

@@ -12,7 +12,7 @@ import numpy as np
 import opval
 from mutants import common as c
 from mutants import later, llm, norms, sdpa  # noqa: F401 (later adds to the mistakes)
-from mutants.common import F32, HALVES, VARIANTS
+from mutants.common import F32, FLOATS, HALVES, VARIANTS
 
 f16, bf16 = (partial(c.rounded, type=type) for type in HALVES.values())
 
@@ -196,3 +196,23 @@ for dtype in HALVES:
         eps="*",
         arithmetic=opval.Arithmetic(intermediates=dict.fromkeys(steps, dtype)),
     ).right(f"rounds every step to {dtype}")
+
+
+def rough_exp(x):
+    """2^x by a cubic on the fraction, which errs by about 1e-4."""
+    fraction, whole = np.modf(np.maximum(x, F32(-200)) * F32(np.log2(np.e)))
+    fraction, whole = fraction + (fraction < 0), whole - (fraction < 0)
+    cubic = 1 + fraction * (0.69514614 + fraction * (0.22756439 + fraction * 0.07711909))
+    return cubic * np.exp2(whole)
+
+
+def with_rough_exp(scores, value):
+    weights = rough_exp(scores - c.top(scores))
+    return weights / c.total(weights) @ value
+
+
+ROUGH_EXP = opval.Arithmetic(accuracy={"exp": opval.Accuracy(relative=1.2e-4)})
+design(sdpa.ANY, "has a cubic for exp", ROUGH_EXP, mix=with_rough_exp)
+llm.GLU.taking(dtype=FLOATS, arithmetic=ROUGH_EXP).right(
+    "has a cubic for exp", f=lambda x, alpha, beta: x / (1 + rough_exp(np.minimum(-x, 200)))
+)
