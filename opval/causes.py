@@ -93,7 +93,7 @@ class Cause:
             if fills := [fill for fill in Fill if any(f.fill is fill for f in failures)]:
                 what += f" on {' or '.join(fills)} data"
             if sizes := [f.error for f in failures if f.error]:
-                what += f", off by up to {max(sizes, key=lambda size: size.over_bound)}"
+                what += f", largest error: {max(sizes, key=lambda size: size.over_bound)}"
         shared = f"; all with {' '.join(self.shared)}" if self.shared else ""
         return f"{where}: {what}{shared}"
 

@@ -115,7 +115,7 @@ def cause_line(cause: Cause) -> str:
 
 def sized_reason(result: Result) -> str:
     size = result.failure and result.failure.error
-    return reason(result) + (f"; off by up to {size}" if size else "")
+    return reason(result) + (f"; largest error: {size}" if size else "")
 
 
 def bug_report(result: Result, outcome: Outcome) -> list[str]:
