@@ -84,6 +84,9 @@ FORWARD = {
     "overlapping": lambda x: x.unfold(3, 4, 1).exp(),
     "addcmul": lambda x: x.addcmul_(r(8), r(6, 1), value=0.1),
     "addcdiv": lambda x: x.addcdiv(r(8), r(6, 1), value=-0.1),
+    "lerp": lambda x: x.lerp_(r(8), 0.1),
+    "foreach norm": lambda x: torch._foreach_norm([r(3), x], 3)[-1],
+    "with an activation": lambda x: torch._addmm_activation(r(3), x[0, 0], r(8, 3), use_gelu=True),
     "foreach": lambda x: torch._foreach_mul([r(3), x], 0.5)[-1],
     "foreach in place": lambda x: (torch._foreach_add_([r(3), x], [r(3), r(8)], alpha=2), x)[1],
 }

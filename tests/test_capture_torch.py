@@ -77,6 +77,15 @@ def test_entries_name_their_modules_and_count_their_calls(out):
     ]
 
 
+def test_a_layer_that_is_one_operator_is_recorded_by_its_parts(out):
+    layer = torch.nn.TransformerEncoderLayer(32, 4, 64, batch_first=True).eval()
+    with torch.no_grad():
+        expected = layer(x := torch.randn(2, 7, 32))
+        with capture_torch(out):
+            assert layer(x).equal(expected)
+    assert {entry["driver"] for entry in entries(out)} >= {"matmul", "softmax", "lnorm"}
+
+
 def test_values_stay_within_their_limit_and_replace_older_ones(out, capsys):
     folder = out.with_suffix(".values")
     for _ in range(2):

@@ -47,7 +47,7 @@ _OPERATORS = {name: name for name in OPERATORS if name not in ("max", "min")} | 
     "clamp_max": "min",
 }
 _REDUCTIONS = {"sum": "sum", "mean": "mean", "prod": "mul", "linalg_vector_norm": "norm_lp_sum"}
-_REDUCTIONS |= {"amax": "max", "max": "max", "amin": "min", "min": "min"}
+_REDUCTIONS |= {"amax": "max", "max": "max", "norm": "norm_lp_sum", "amin": "min", "min": "min"}
 
 
 def _clip(low: object, high: object) -> str:
@@ -114,6 +114,15 @@ def add_product(a: Arguments) -> Iterator[Draft]:
     yield Draft(f"{text} post_ops=sum {described(left, right, dst)}", inputs)
 
 
+@translates("lerp")
+def lerp(a: Arguments) -> Iterator[Draft]:
+    need(not torch.is_tensor(a.weight), "with a tensor of weights")
+    dst = a.result
+    start, end = a.self.expand(dst.shape), argument(a, "end tensors1").expand(dst.shape)
+    text = f"sum shape={shapes(dst)} weights={1 - a.weight}:{a.weight} {described(start, end, dst)}"
+    yield Draft(text, {"src0": start, "src1": end})
+
+
 def _operand(given: Tensor | float, dtype: torch.dtype) -> Tensor:
     """Numbers, masks and wide integers take the type in which the operator computes."""
     if isinstance(given, Tensor):
@@ -129,9 +138,10 @@ def reduction(a: Arguments) -> Iterator[Draft]:
     src, dim = torch.atleast_1d(a.self), getattr(a, "dim", None)
     axes = {axis % src.ndim for axis in ([dim] if isinstance(dim, int) else dim or range(src.ndim))}
     dst = a.result.reshape([1 if axis in axes else n for axis, n in enumerate(src.shape)])
+    power = 2 if (given := argument(a, "ord p")) is None else given
     if dst.shape != src.shape:
         text = f"reduction shape={shapes(src, dst)} alg={_REDUCTIONS[a.operator]}"
-        yield Draft(f"{text} p={getattr(a, 'ord', 2)} {described(src, dst)}", {"src": src})
+        yield Draft(f"{text} p={power} {described(src, dst)}", {"src": src})
 
 
 @translates("_to_copy copy")

@@ -38,7 +38,7 @@ def _per_axis(sizes: Sequence[int]) -> str:
     return "x".join(map(str, sizes))
 
 
-@translates("mm bmm addmm baddbmm _int_mm mv dot")
+@translates("mm bmm addmm baddbmm _addmm_activation _int_mm mv dot")
 def matmul(a: Arguments) -> Iterator[Draft]:
     *biases, src, wei = (
         vars(a)[key]
@@ -53,6 +53,10 @@ def matmul(a: Arguments) -> Iterator[Draft]:
     inputs = {"src": src, "wei": wei, "src_scale": torch.tensor(alpha)}
     if alpha != 1:
         text += f" scales=src:common:{alpha}"
+    if hasattr(a, "use_gelu"):
+        text += " post_ops=" + (
+            "relu" if not a.use_gelu else "gelu_tanh" if src.is_cuda else "gelu_erf"
+        )
     if beta:
         inputs["bias"] = bias = unexpanded(with_rank(biases[0], dst.ndim))
         mask = sum(1 << axis for axis, size in enumerate(bias.shape) if size > 1)
@@ -98,7 +102,8 @@ def _norm(a: Arguments, head: str, src: Tensor, flags: str = "") -> Draft:
     flags += "C" * (scale is not None) + "H" * has_shift
     inputs: dict[str, Source] = {"src": src, "diff_dst": dst, "scale": scale, "shift": shift}
     # A backward pass is not told eps, only 1 / sqrt(variance + eps), which its case reproduces.
-    eps = getattr(a, "eps", None) or getattr(a, "epsilon", 1e-5)
+    if (eps := argument(a, "eps epsilon")) is None:
+        eps = torch.finfo(torch.float32).eps if gradient is None else 1e-5
     if "G" in flags:
         inputs |= {"mean": a.running_mean, "variance": a.running_var}
     elif gradient is not None:

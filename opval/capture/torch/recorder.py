@@ -32,6 +32,8 @@ _NO_ARITHMETIC = frozenset(
     zeros_like
     """.split()  # noqa: SIM905
 )
+# Their kernels call other operators, and those are recorded.
+_WHOLE_LAYERS = ("aten::_transformer_encoder_layer_fwd", "aten::_native_multi_head_attention")
 # How many calls of one case by one module keep their values, so that a long loop adds no more.
 _KEPT_CALLS = 4
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
@@ -56,6 +58,10 @@ class Recorder(TorchDispatchMode):
         if _is_composite(func):  # which autograd would have taken apart, but for inference mode
             with self:
                 return func._op_dk(_COMPOSITE, *args, **kwargs)
+        if func.name() in _WHOLE_LAYERS and _is_plain(args[0]):
+            with self:
+                key = torch._C._dispatch_key_for_device(args[0].device.type)
+                return func._op_dk(getattr(torch._C.DispatchKey, key), *args, **kwargs)
         if not func._schema.returns or torch.Tag.inplace in func.tags:
             self._record(
                 func, args, kwargs, args[0] if args else None
@@ -87,6 +93,10 @@ class Recorder(TorchDispatchMode):
                 cases = [self._with_values(caller, *each) for each in drafts]
         except (BadInput, Unsupported) as error:
             self._workload.uncovered[f"{full_name}: {error}"] += 1
+            return
+        except (RuntimeError, LookupError, AttributeError, TypeError, ValueError) as error:
+            # A form of the operator that we have not foreseen must not end the user's program.
+            self._workload.uncovered[f"{full_name}: opval cannot read it ({error!r:.100})"] += 1
             return
         for case in cases:
             self._workload.add(case, caller)
