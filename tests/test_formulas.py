@@ -41,10 +41,12 @@ class Computes(opval.Engine):
 
 @pytest.fixture
 def failures(monkeypatch):
-    def run(formula, kernel, dtype="f32", adjust=None, arithmetic=opval.IEEE, seed=0):
+    def run(
+        formula, kernel, dtype="f32", adjust=None, arithmetic=opval.IEEE, seed=0, shape="64x64"
+    ):
         monkeypatch.setitem(drivers._loaded, "pair", Pair)
         monkeypatch.setitem(references._loaded, "pair", opval.Formula(formula, adjust))
-        task = Task(f"pair shape=64x64 dtype={dtype}", "pair")
+        task = Task(f"pair shape={shape} dtype={dtype}", "pair")
         return Checker(Computes(kernel, arithmetic), seed).check(task).failures
 
     return run
@@ -105,9 +107,11 @@ def test_other_ways_to_the_same_value_pass(failures):
     )
 
 
-def test_the_edge_fill_finds_a_lost_nan_and_an_unstable_kernel(failures):
+@pytest.mark.parametrize("shape", ["64x64", "300"])
+def test_the_edge_fill_finds_a_lost_nan_and_an_unstable_kernel(failures, shape):
     for kernel in (lambda x, y: np.nan_to_num(expit(x)), lambda x, y: np.exp(x) / (1 + np.exp(x))):
-        assert [failure.fill for failure in failures(lambda x, y: expit(x), kernel)] == ["edge"]
+        found = failures(lambda x, y: expit(x), kernel, shape=shape)
+        assert [failure.fill for failure in found] == ["edge"]
 
 
 def test_a_formula_takes_declared_accuracy_and_roundings(failures):

@@ -92,6 +92,7 @@ def _draw(trial: Trial[Any], role: str) -> Array:
     if trial.fill is Fill.EDGE:
         draw.sprinkle(values, tiny_values(draw.format), min(values.size // 8, MOST_SPECIALS))
         # These may take over all that they meet, so most rows have none.
-        count = min(prod(values.shape[:-1]) // 2, MOST_SPECIALS)
+        has_rows = any(len(tensor.shape) > 1 for tensor in trial.case.tensors.values())
+        count = min(prod(values.shape[:-1]) // 2 if has_rows else values.size // 8, MOST_SPECIALS)
         draw.sprinkle(values, [np.nan, *_HARD, *extremes(draw.format)], count)
     return values
