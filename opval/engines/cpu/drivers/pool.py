@@ -8,13 +8,27 @@ from opval.numerics.formats import Array
 from opval.ops.pool import Pool
 
 
-def compute(case: Pool, inputs: Mapping[str, Array]) -> dict[str, Array]:
-    shape = (*case.shape[:2], *case.window.places)
-    if case.window.kernel == case.window.image == case.window.padded and not case.is_backward:
-        # Global pooling, whose taps are too many to walk.
-        planes = f32(inputs["src"]).reshape(*case.shape[:2], case.window.taps)
+def _global(case: Pool, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    """One window for each plane, whose taps are too many to walk."""
+    flat = (*case.shape[:2], case.window.taps)
+    if not case.is_backward:
+        planes = f32(inputs["src"]).reshape(flat)
         dst = planes.max(2) if case.alg == "max" else planes.sum(2) / case.window.taps
-        return finish(case, inputs, dst.reshape(shape))
+        return finish(case, inputs, dst.reshape(*case.shape[:2], *case.window.places))
+    gradient = f32(inputs["diff_dst"]).reshape(*case.shape[:2], 1)
+    if case.alg == "max":
+        planes = f32(inputs["src"]).reshape(flat)
+        is_largest = planes == planes.max(2, keepdims=True)
+        result = np.where(is_largest & (is_largest.cumsum(2) == 1), gradient, 0)
+    else:
+        result = np.repeat(gradient / case.window.taps, case.window.taps, 2)
+    return {"diff_src": result.reshape(case.shape)}
+
+
+def compute(case: Pool, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    if case.window.kernel == case.window.image == case.window.padded:
+        return _global(case, inputs)
+    shape = (*case.shape[:2], *case.window.places)
     walk = [(pixels, places) for _, pixels, places in taps(case.window)]
     count = np.zeros((1, 1, *case.window.places), np.float32)
     for _, places in walk:
