@@ -49,6 +49,7 @@ _QUANTISATIONS = [
 
 # New float64 values, given those of a tensor and its format.
 type Conversion = Callable[[Array, Format], Array]
+type _Kind = Callable[[Case], Iterator[Assumption]]
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,9 @@ class Assumed:
 
 def assumptions(case: Case, fill: Fill | None = None) -> dict[str, Assumption]:
     """By what each says. Those that foretell that fill's output most exactly come first."""
-    imitated: list[Callable[[Case], Iterator[Assumption]]]
-    imitated = [_flushing, _stored, _lowered_inputs]
+    imitated: list[_Kind] = [_flushing, _stored, _lowered_inputs]
     fine, coarse = (partial(_inaccurate_functions, bits) for bits in ((20, 17, 14), (11,)))
-    ordinary = [
+    ordinary: list[_Kind] = [
         _switches,
         fine,
         _narrow_intermediates,
@@ -132,7 +132,9 @@ def assumptions(case: Case, fill: Fill | None = None) -> dict[str, Assumption]:
         coarse,
         _narrow_sums,
     ]
-    bounded = [_at_extremes, *ordinary] if fill is Fill.EDGE else [*ordinary, _at_extremes]
+    bounded: list[_Kind] = (
+        [_at_extremes, *ordinary] if fill is Fill.EDGE else [*ordinary, _at_extremes]
+    )
     return {each.says: each for kind in imitated + bounded for each in kind(case)}
 
 

@@ -101,7 +101,7 @@ def _weights(trial: Trial[Attention], scores: Ball, mask: Array) -> Ball:
         radius += format.min_subnormal / 2 * ~np.isneginf(logits)
     radius = np.minimum(radius, 1)
     if trial.arithmetic.intermediates:  # one that overflows may turn its row into NaN
-        radius[np.isinf(scores.radius).any(1)] = np.inf
+        radius[np.isinf(scores.radii).any(1)] = np.inf
     return Ball(weights, radius)
 
 

@@ -160,8 +160,8 @@ class Bounded(NDArrayOperatorsMixin):
             mid, radius = (function(part, *rest, **options) for part in parts)
             return self._like(Ball(mid, radius))
         if function is np.split:
-            parts = (function(each, *rest, **options) for each in (self.ball.mid, self.ball.radii))
-            return [self._like(Ball(mid, radius)) for mid, radius in zip(*parts, strict=True)]
+            cuts = (function(each, *rest, **options) for each in (self.ball.mid, self.ball.radii))
+            return [self._like(Ball(mid, radius)) for mid, radius in zip(*cuts, strict=True)]
         raise _lacking(function.__name__)
 
     def _unary(self, name: str) -> Bounded:
