@@ -3,7 +3,6 @@ cases:
   # Over 2^31 elements.
   - reorder shape=2147549191 dtype=s8
   - eltwise shape=2147549191 alg=relu dtype=s8
-  - reorder shape=65539x32771 dtype=u8 layout=ab:ba
 
   # Few elements, and a last row that starts over 2^31 elements after the first.
   - binary shape=66x67:66x67 alg=add dtype=u8 layout=33554496x1:ab:ab

@@ -13,3 +13,7 @@ cases:
     group: [16, 64, 256]
     act_order: [false, true]
     dtype: [f32, f16]
+
+  - name: over 2^8 blocks in bf16
+    shape: "9x8224:8224x8"
+    dtype: bf16
