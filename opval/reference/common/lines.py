@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from opval.numerics.blocks import blocks
 from opval.numerics.formats import F16, Array, Format
 from opval.reference.common.trial import Trial
 from opval.results import Fill
@@ -29,7 +30,8 @@ def some_lines(trial: Trial[Any], values: Array, axes: Sequence[int], most: int)
 def set_level(line: Array, level: float) -> None:
     """Moves each value to just inside `level`. NaN stays NaN, and Inf infinite."""
     if line.dtype.kind == "f":
-        np.frexp(line, out=(line, np.empty(line.shape, np.intc)))
+        for index in blocks(line.shape):
+            line[index] = np.frexp(line[index])[0]
         np.abs(line, out=line)
         np.maximum(line, 0.5, out=line)
         line *= level
