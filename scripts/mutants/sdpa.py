@@ -96,7 +96,7 @@ WINDOW = CAUSAL.taking(window="*")
 PADDED, PAGED = SDPA.taking(cache="padded"), SDPA.taking(cache="paged")
 EVERYTHING = {"dtype": FLOATS, "mask": "*", "scale": "*", "window": "*", "softcap": "*"}
 
-ANY = SDPA.taking(cache="*", page="*", **EVERYTHING)
+ANY = SDPA.taking(cache="*", page="*", layout="*", **EVERYTHING)
 ANY.right("normalises first")
 ANY.right("is online, in blocks of 64", mix=online)
 ANY.taking(dtype="f16").right(
