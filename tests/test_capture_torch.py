@@ -136,6 +136,18 @@ def test_the_command_gives_the_scripts_status_and_traceback(tmp_path, out):
     assert "runpy" not in run.stderr
 
 
+def test_a_script_can_catch_ctrl_c_and_its_garbage_is_collected(tmp_path, out):
+    (script := tmp_path / "s.py").write_text(
+        "import os, signal\n"
+        "class Saver:\n"
+        "    def __del__(self, write=os.write): write(1, b'saved')\n"
+        "try: signal.raise_signal(signal.SIGINT)\n"
+        "except KeyboardInterrupt: circle = [Saver()]; circle.append(circle)\n"
+    )
+    run = opval("capture", f"--out={out}", "--torch", "--", script)
+    assert (run.code, run.out) == (0, "saved")
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
@@ -69,6 +70,8 @@ def run_script(words: Sequence[str]) -> None:
     script = str(Path(words[0]).absolute())
     try:
         runpy.run_path(script, run_name="__main__")
+    except KeyboardInterrupt:
+        raise SystemExit(128 + signal.SIGINT) from None
     except Exception as error:
         frames = error.__traceback__
         while frames and frames.tb_frame.f_code.co_filename != script:

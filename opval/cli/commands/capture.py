@@ -1,3 +1,5 @@
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -50,6 +52,10 @@ def command(
     if not Path(program[0]).is_file() or is_program(Path(program[0])):
         raise BadInput(f"{program[0]} is no Python script; write --torch -- SCRIPT.py [ARGS...]")
     limit = VALUES_LIMIT_MB if values_limit is None else values_limit
+    # Undo what suits only opval's own code: the script's garbage may hold files that need closing.
+    atexit.unregister(gc.freeze)
+    gc.set_threshold(2000)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with capture_torch(out, values=values, values_limit=limit):
         run_script(program)
 
