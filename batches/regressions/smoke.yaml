@@ -279,7 +279,7 @@ cases:
   # torch: conv-1x1-gradient-crash
   - conv shape=2x4x64x64:8x4x1x1 dir=bwd_weights isa=avx2 layout=axb stride=2
   # torch: pool-backward-f16-count
-  - pool shape=1x1x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263
+  - pool shape=1x3x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263
   # torch: logsoftmax-f16-overflow
   - softmax shape=2x70001 alg=logsoftmax dtype=f16
   # torch: sdpa-nan-query

@@ -104,7 +104,7 @@ known_failures:
 
   - name: pool-backward-f16-count
     why: An average's gradient is divided by a count in f16, which is Inf from 65520 elements on.
-    example: pool shape=1x1x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263
+    example: pool shape=1x3x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263
     evidence: A gradient of 60000 over 263x263 elements gives 0, not 0.87.
     since: 2.16.0
     driver: pool
