@@ -21,7 +21,9 @@ def test_the_main_job(met_onednn, isa):
         pytest.skip(f"this CPU has no {isa}")
     assert run.code == 0, run.out
     passed = [record for record in run.cases if record["status"] == "passed"]
-    assert len(passed) > len(run.cases) / 2
+    # For AVX2, oneDNN has next to no kernels of 16 bits.
+    expected = [each for each in run.cases if isa != "avx2" or "f16" not in each["case"]]
+    assert sum(record["status"] == "passed" for record in expected) > len(expected) / 2
     assert all(record["implementation"] for record in passed)
     assert "no longer failing" not in run.out
 

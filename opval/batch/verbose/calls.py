@@ -161,7 +161,7 @@ def _tensors(call: _Call) -> Values:
 
 def _details(call: _Call, texts: Values) -> Values:
     driver, given = call.driver, call.details
-    found = {key: given[key] for key in ("axis", "group", "p", "eps") if key in given}
+    found: Values = {key: given[key] for key in ("axis", "group", "p", "eps") if key in given}
     for name in given.keys() & {"runtime_dims_masks", "runtime-dim-mask"}:
         found["runtime"] = given[name]
     if driver.endswith("norm"):
