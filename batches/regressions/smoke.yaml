@@ -276,7 +276,7 @@ cases:
   - lnorm shape=4096x1 dir=bwd flags=CH
   # torch: lnorm-backward-src-cancels
   - lnorm shape=4099x5 dir=bwd_data dtype=f16 flags=CH
-  # torch: conv-1x1-gradient-crash
+  # torch: conv-1x1-gradient-overrun
   - conv shape=2x4x64x64:8x4x1x1 dir=bwd_weights isa=avx2 layout=axb stride=2
   # torch: pool-backward-f16-count
   - pool shape=1x3x263x263 alg=avg_p dir=bwd_data dtype=f16 kernel=263

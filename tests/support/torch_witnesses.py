@@ -116,7 +116,7 @@ def conv_crash():
 
 
 WITNESSES = {
-    "conv-1x1-gradient-crash": conv_crash,
+    "conv-1x1-gradient-overrun": conv_crash,
     "lnorm-backward-src-cancels": lnorm_constant_rows,
     "pool-backward-f16-count": lambda: (
         gradient(lambda x: 60000 * functional.avg_pool2d(x, 263), ones(1, 263, 263, dtype=F16)) > 0,

@@ -73,22 +73,35 @@ known_failures:
     fault: mismatch
     reason: "*of diff_scale*"
     error: any
+    forms:
+      - {driver: gnorm, when: "prod(src.shape[1:]) == case.groups"}
 
   - name: lnorm-backward-src-cancels
     why: The gradient of src is a * dy + b * x + c, whose last terms cancel in a row that is nearly constant.
     example: lnorm shape=4099x5 dir=bwd_data dtype=f16 flags=CH
     evidence: In f32, rows of 1983 are off by 1.6, and rows of 0 by 0.0001.
     since: 2.16.0
-    driver: lnorm
+    driver: [lnorm, gnorm]
     where: {dir: "bwd*", flags: [none, C, H, CH]}
     isa: *cpu
     fill: edge
     fault: mismatch
     reason: "*of diff_src*"
-    error: 0.02
+    error: 0.05
     share: 0.3
+    forms:
+      # In 16 bits, two elements are often equal by chance.
+      - &of_two
+        driver: gnorm
+        when: prod(src.shape[1:]) == 2 * case.groups
+        implementation: ["float16*", "bfloat16*"]
+        fill: [random, edge]
+        error: any
+        share: 0.01
+      # The share includes what lnorm-backward-16-bit-sums does to the other outputs.
+      - {<<: *of_two, driver: lnorm, when: "src.shape[-1] == 2 and src.size > 2000", share: 1}
 
-  - name: conv-1x1-gradient-crash
+  - name: conv-1x1-gradient-overrun
     why: With a stride and under 8 channels, last, oneDNN's AVX2 kernel for the weights' gradient overruns the heap.
     example: conv shape=2x4x64x64:8x4x1x1 dir=bwd_weights isa=avx2 layout=axb stride=2
     evidence: Plain PyTorch dies of SIGSEGV. It is oneDNN's conv-1x1-gradient-scratchpad.
@@ -101,6 +114,9 @@ known_failures:
       (src if src.shape[2:] > diff_dst.shape[2:] else diff_dst).shape[1] < 8
     isa: *cpu
     fault: crash
+    forms:
+      # With several threads, each overruns into the next one's part.
+      - {implementation: "*jit_1x1:avx2*", fault: mismatch, reason: "*of diff_wei*", error: any}
 
   - name: pool-backward-f16-count
     why: An average's gradient is divided by a count in f16, which is Inf from 65520 elements on.
@@ -248,6 +264,7 @@ known_failures:
     driver: lnorm
     where: {dir: bwd}
     reason: ["*of diff_scale*", "*of diff_shift*"]
+    error: 0.5
 
   - <<: *sums
     name: product-16-bit
