@@ -98,7 +98,12 @@ known_failures:
         fill: [random, edge]
         error: any
         share: 0.01
-      # The share includes what lnorm-backward-16-bit-sums does to the other outputs.
+      # These sizes include what lnorm-backward-16-bit-sums does to the other outputs.
+      - driver: lnorm
+        where: {dir: bwd, flags: [C, H, CH]}
+        implementation: ["float16*", "bfloat16*"]
+        error: 0.5
+        share: 1
       - {<<: *of_two, driver: lnorm, when: "src.shape[-1] == 2 and src.size > 2000", share: 1}
 
   - name: conv-1x1-gradient-overrun
