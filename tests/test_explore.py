@@ -56,7 +56,8 @@ def test_a_failure_of_every_case_shrinks_to_a_tiny_plain_one(driver):
     for case in map(parse_case, random_cases(driver, 3)):
         *_, smallest = shrink(answer(case, True), lambda simpler: answer(simpler, True))
         case = parse_case(smallest.task.text)
-        assert max(tensor.size for tensor in case.tensors.values()) <= 3, case
+        most = 32 if driver == "qmatmul" else 3  # one block of weights
+        assert max(tensor.size for tensor in case.tensors.values()) <= most, case
         assert all(str(each) == str(case) for each in simpler_cases(case)), case
 
 

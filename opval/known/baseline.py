@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-lazy from ruamel.yaml import YAML, CommentedMap
+lazy from ruamel.yaml import YAML
+lazy from ruamel.yaml.comments import CommentedMap
 
 from opval.errors import BadInput
 from opval.known.entries import Entry, isa_of

@@ -27,7 +27,7 @@ def is_kept(places: Array, probability: float, seed: int, offset: int) -> Array:
     """By the elements' places in memory. oneDNN's benchdnn holds every kernel to this mask."""
     first = places & ~3
     if offset:
-        counter = [offset & _WORD, offset >> 32, first & _WORD, first >> 32]
+        counter: list[Array | int] = [offset & _WORD, offset >> 32, first & _WORD, first >> 32]
         words = philox(counter, (seed & _WORD, seed >> 32))
     else:
         words = philox([(first + at) & _WORD for at in range(4)], [seed & _WORD] * 2)

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Self
 
-from opval.engines.onednn.api import CHECKED, CONSTANTS, Api, Argument, Dims, Handle, Out
+from opval.engines.onednn.api import (
+    CHECKED,
+    CONSTANTS,
+    MEMORY_ALLOCATE,
+    Api,
+    Argument,
+    Dims,
+    Handle,
+    Out,
+)
 from opval.engines.onednn.implementations import name_of
 from opval.errors import Unsupported
 from opval.repro.c_syntax import c_number, c_string
@@ -127,6 +136,8 @@ class RecordingApi(Api):
         given = list(arguments)
         if name == "memory_desc_create_with_tag":  # whose numbers differ between releases
             given[-1] = f"tag({c_string(self._real.fmt_tag2str(given[-1]).decode())})"
+        elif given[-1] is MEMORY_ALLOCATE:
+            given[-1] = "(void *)-1"
         elif name in ("memory_create", "memory_create_host_scalar"):
             role, given[-1] = self.locate(given[-1], self._text(given[1]))
             variable = f"{role}_{variable}"

@@ -92,7 +92,8 @@ def _bounds(block: Interval | Match, format: Format) -> tuple[Array, Array, Arra
         low, high, may_be_nan = accepted(block, format)
         is_free, signs = may_be_nan & (not format.has_nan), np.zeros(1, bool)
     elif isinstance(block, Exact):
-        choices = np.broadcast_arrays(*(widened(v, format) for v in (block.values, *block.others)))
+        each = (widened(values, format) for values in (block.values, *block.others))
+        choices: Array = np.stack(np.broadcast_arrays(*each))
         low, high = np.fmin.reduce(choices), np.fmax.reduce(choices)
         may_be_nan = np.isnan(choices).any(0)
         is_free = np.zeros(1, bool) if block.free is None else block.free

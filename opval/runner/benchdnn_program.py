@@ -47,7 +47,7 @@ def _refusal(program: Path, info: EngineInfo) -> str:
     """The dynamic loader tells which library answers the program's calls."""
     if info.name != "onednn":
         return "checks oneDNN, and so needs --engine=onednn"
-    libraries, others = set(), []
+    libraries, others = set(), list[str]()
 
     def take(line: str) -> None:
         if bound := _BINDING.search(line):

@@ -52,5 +52,4 @@ def device_kernels() -> Iterator[list[str]]:
     names: list[str] = []
     with torch.profiler.profile() as profile:
         yield names
-    on_card = torch.autograd.DeviceType.CUDA
-    names += [event.name for event in profile.events() if event.device_type == on_card]
+    names += [event.name for event in profile.events() if event.device_type.name == "CUDA"]

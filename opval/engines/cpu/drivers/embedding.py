@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -11,5 +12,6 @@ def compute(case: Embedding, inputs: Mapping[str, Array]) -> dict[str, Array]:
     if not case.is_backward:
         return {"dst": inputs["src"].take(inputs["indices"], case.axis)}
     sums = np.zeros(case.shape[0], np.float32)
-    np.add.at(sums, (*[slice(None)] * case.axis, inputs["indices"]), f32(inputs["diff_dst"]))
+    places: Any = (*[slice(None)] * case.axis, inputs["indices"])
+    np.add.at(sums, places, f32(inputs["diff_dst"]))
     return {"diff_src": sums}
