@@ -41,7 +41,9 @@ def entries(out):
 @pytest.mark.parametrize("values", [False, True])
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
 @pytest.mark.parametrize("model", ["resnet", "gpt", "llama"])
-def test_a_training_step_is_covered_without_a_false_alarm(out, model, dtype, values):
+def test_a_training_step_is_covered_without_a_false_alarm(out, monkeypatch, model, dtype, values):
+    # Only some CPUs have oneDNN's bf16 kernels, and their health is not what is tested here.
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", dtype is torch.float32)
     with capture_torch(out, values=values) as workload:
         train_one_step(model, dtype)
     assert workload.share >= 0.95

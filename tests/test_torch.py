@@ -37,8 +37,10 @@ def marked(engine, texts):
 
 @needs_torch
 def test_a_share_of_the_main_job():
-    flags = "--batch=all", "--shard=1/6", "--test=", "--jobs=1"
+    flags = "--batch=all", "--shard=1/6", "--test=", "--jobs=1", "--isa=avx2"
     run = opval_with_records("--engine=torch", *flags)
+    if "has no avx2" in run.err:
+        pytest.skip("this CPU has no avx2")
     assert run.code == 0, run.out
     passed = [record for record in run.cases if record["status"] == "passed"]
     assert len(passed) > 0.75 * len(run.cases)
