@@ -32,26 +32,31 @@ known_failures:
     implementation: "cudnnConvolutionBackwardData:*"
     reason: "*(all NaN)*"
 
-  - &depthwise
-    <<: *cudnn
+  - <<: *cudnn
     name: conv-depthwise-nan-spreads
     why: An Inf or a NaN at the image's edge gives NaN in taps that never meet it.
     example: conv shape=4x64x28x28:64x1x3x3 dir=bwd_weights groups=64 layout=axb:any:axb pad=1
     when: case.groups == src.shape[1] > 1
     implementation: "cudnnConvolutionBackwardFilter:*"
     reason: "*of diff_wei*(all NaN)*"
+    forms:
+      # Here the NaNs come together with the small errors of the next entry.
+      - when: &f16_channels_last >-
+          case.dtype == 'f16' and case.groups == src.shape[1] > 1
+          and (src.channels_last or src.tag == 'any')
+        reason: "*of diff_wei*"
+        share: 0.25
 
-  - <<: *depthwise
+  - <<: *cudnn
     name: conv-depthwise-f16-sums
     why: With the channels last, the weights' gradient is off by several ULP.
     example: >-
       conv shape=4x64x28x28:64x1x3x3 dir=bwd_weights dtype=f16 groups=64 layout=axb:any:axb pad=1
-    when: >-
-      case.dtype == 'f16' and case.groups == src.shape[1] > 1
-      and (src.channels_last or src.tag == 'any')
+    when: *f16_channels_last
+    implementation: "cudnnConvolutionBackwardFilter:*"
     fill: [random, edge]
     reason: "*of diff_wei*"
-    error: 0.02
+    error: 0.005
 
   - <<: *cudnn
     name: logsoftmax-strided-cancels
@@ -61,4 +66,4 @@ known_failures:
     when: case.alg == 'logsoftmax'
     implementation: "cudnnSoftmaxForward:strided"
     forms:
-      - {fill: [exact, random], error: 0.02}
+      - {fill: [exact, random], error: 0.0001}
