@@ -24,6 +24,11 @@ class DeviceLost(LibraryError):
     """After this error the process cannot use its device again, so the worker is replaced."""
 
 
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Unsupported(reason)
+
+
 def unknown(kind: str, name: str, choices: Iterable[str]) -> BadInput:
     """The error for a mistyped name: it offers the nearest right one, or else all of them."""
     names, typed = sorted(map(str, choices)), name.lower()

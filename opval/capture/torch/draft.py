@@ -43,11 +43,6 @@ def argument(a: Arguments, names: str) -> Any:
     return next((vars(a)[name] for name in names.split() if name in vars(a)), None)
 
 
-def need(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise Unsupported(otherwise)
-
-
 @cache
 def type_name(dtype: torch.dtype) -> str:
     name = str(dtype).removeprefix("torch.")

@@ -10,7 +10,6 @@ from opval.capture.torch.draft import (
     argument,
     described,
     layouts,
-    need,
     shapes,
     translates,
     type_name,
@@ -18,6 +17,7 @@ from opval.capture.torch.draft import (
     with_rank,
 )
 from opval.engines.torch.library import Tensor, torch
+from opval.errors import require
 from opval.numerics.formats import F32
 from opval.numerics.function_names import OPERATORS
 
@@ -59,7 +59,7 @@ def _clip(low: object, high: object) -> str:
 
 def _function(a: Arguments) -> str:
     entry = _FUNCTIONS[a.operator.removesuffix("_backward")]
-    need(alg := entry if isinstance(entry, str) else entry(a), "with these arguments")
+    require(alg := entry if isinstance(entry, str) else entry(a), "with these arguments")
     return alg
 
 
@@ -83,7 +83,7 @@ def eltwise_backward(a: Arguments) -> Iterator[Draft]:
 
 @translates(_OPERATORS)
 def binary(a: Arguments) -> Iterator[Draft]:
-    need(getattr(a, "rounding_mode", None) is None, "with a rounding mode")
+    require(getattr(a, "rounding_mode", None) is None, "with a rounding mode")
     given = a.self, argument(a, "other min max")
     dtype, dst = torch.result_type(*given), torch.atleast_1d(a.result)
     left, right = (with_rank(_operand(each, dtype), dst.ndim) for each in given)
@@ -116,7 +116,7 @@ def add_product(a: Arguments) -> Iterator[Draft]:
 
 @translates("lerp")
 def lerp(a: Arguments) -> Iterator[Draft]:
-    need(not torch.is_tensor(a.weight), "with a tensor of weights")
+    require(not torch.is_tensor(a.weight), "with a tensor of weights")
     dst = a.result
     start, end = a.self.expand(dst.shape), argument(a, "end tensors1").expand(dst.shape)
     text = f"sum shape={shapes(dst)} weights={1 - a.weight}:{a.weight} {described(start, end, dst)}"
@@ -134,7 +134,7 @@ def _operand(given: Tensor | float, dtype: torch.dtype) -> Tensor:
 
 @translates(_REDUCTIONS)
 def reduction(a: Arguments) -> Iterator[Draft]:
-    need(isinstance(a.result, Tensor), "with indices")
+    require(isinstance(a.result, Tensor), "with indices")
     src, dim = torch.atleast_1d(a.self), getattr(a, "dim", None)
     axes = {axis % src.ndim for axis in ([dim] if isinstance(dim, int) else dim or range(src.ndim))}
     dst = a.result.reshape([1 if axis in axes else n for axis, n in enumerate(src.shape)])
@@ -189,7 +189,7 @@ def embedding(a: Arguments) -> Iterator[Draft]:
 
 @translates("embedding_dense_backward")
 def embedding_backward(a: Arguments) -> Iterator[Draft]:
-    need(not a.scale_grad_by_freq, "with gradients scaled by frequency")
+    require(not a.scale_grad_by_freq, "with gradients scaled by frequency")
     text = _lookup("embedding", a.result, a.indices, a.grad_output, 0)
     inputs: dict[str, Source] = {"indices": a.indices}
     inputs["diff_dst"] = lambda: a.grad_output.where((a.indices != a.padding_idx)[..., None], 0)

@@ -1,6 +1,6 @@
 """Cases for products, norms, softmax, attention, pooling and resampling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from opval.capture.torch.draft import (
     Arguments,
@@ -8,7 +8,6 @@ from opval.capture.torch.draft import (
     Source,
     argument,
     described,
-    need,
     shapes,
     translates,
     type_name,
@@ -16,6 +15,8 @@ from opval.capture.torch.draft import (
     with_rank,
 )
 from opval.engines.torch.library import Tensor, torch
+from opval.errors import require
+from opval.ops.common.text import show_shape
 
 _ATTENTION = [
     f"_scaled_dot_product_{name}"
@@ -34,10 +35,6 @@ def _with_backward(names: str) -> list[str]:
     return [name + suffix for name in names.split() for suffix in ("", "_backward")]
 
 
-def _per_axis(sizes: Sequence[int]) -> str:
-    return "x".join(map(str, sizes))
-
-
 @translates("mm bmm addmm baddbmm _addmm_activation _int_mm mv dot")
 def matmul(a: Arguments) -> Iterator[Draft]:
     *biases, src, wei = (
@@ -49,7 +46,7 @@ def matmul(a: Arguments) -> Iterator[Draft]:
     dst = a.result.reshape(*src.shape[:-1], wei.size(-1))
     text = f"matmul shape={shapes(src, wei)} {described(src, wei, dst)}"
     alpha, beta = getattr(a, "alpha", 1), getattr(a, "beta", 0)
-    need(beta in (0, 1), "with a beta other than 0 or 1")
+    require(beta in (0, 1), "with a beta other than 0 or 1")
     inputs = {"src": src, "wei": wei, "src_scale": torch.tensor(alpha)}
     if alpha != 1:
         text += f" scales=src:common:{alpha}"
@@ -69,16 +66,16 @@ def matmul(a: Arguments) -> Iterator[Draft]:
 def conv(a: Arguments) -> Iterator[Draft]:
     src, wei = a.input, a.weight.unflatten(0, (a.groups, -1))
     wei = wei.transpose(1, 2) if a.transposed else wei
-    wei_shape = _per_axis([a.groups * wei.size(1), *wei.shape[2:]])
+    wei_shape = show_shape((a.groups * wei.size(1), *wei.shape[2:]))
     wei, dst = wei.squeeze(0), getattr(a, "grad_output", a.result)
     text = (
         f"{'deconv' if a.transposed else 'conv'} shape={shapes(src)}:{wei_shape} groups={a.groups} "
-        f"stride={_per_axis(a.stride)} dilation={_per_axis(a.dilation)} pad={_per_axis(a.padding)} "
-        + described(src, wei, dst)
+        f"stride={show_shape(a.stride)} dilation={show_shape(a.dilation)} "
+        f"pad={show_shape(a.padding)} {described(src, wei, dst)}"
     )
     if any(a.output_padding):
         ends = torch.tensor(a.padding) - torch.tensor(a.output_padding)
-        text += f" pad_end={_per_axis(ends.tolist())}"
+        text += f" pad_end={show_shape(ends.tolist())}"
     inputs, biased = {"src": src, "wei": wei, "diff_dst": dst}, f" bias={type_name(wei.dtype)}"
     if dst is a.result:
         yield Draft(text + biased * (a.bias is not None), inputs | {"bias": a.bias})
@@ -152,15 +149,15 @@ def softmax(a: Arguments) -> Iterator[Draft]:
 
 @translates(_with_backward(" ".join(_ATTENTION)))
 def sdpa(a: Arguments) -> Iterator[Draft]:
-    need(not a.dropout_p, "with dropout")
+    require(not a.dropout_p, "with dropout")
     mask = argument(a, "attn_mask attn_bias")
-    need(mask is None or not a.is_causal, "with a mask beside the causal one")
+    require(mask is None or not a.is_causal, "with a mask beside the causal one")
     gradient = argument(a, "grad_out grad_out_")
     tensors = [a.query, a.key, a.value, a.result[0] if gradient is None else gradient]
     if mask is not None:
         mask = unexpanded(with_rank(mask, 4))
         if mask.size(1) > 1:  # a case has one mask for all heads, so each head becomes a sequence
-            need(a.query.size(1) == a.key.size(1), "with grouped heads and a mask for each")
+            require(a.query.size(1) == a.key.size(1), "with grouped heads and a mask for each")
             mask = mask.expand(*a.query.shape[:2], -1, -1)
             *tensors, mask = (each.flatten(0, 1)[:, None] for each in (*tensors, mask))
         mask = mask.expand(tensors[0].size(0), 1, a.query.size(2), a.key.size(2))
@@ -183,9 +180,9 @@ def _images(a: Arguments) -> tuple[Tensor, Tensor, str]:
 def pool(a: Arguments) -> Iterator[Draft]:
     src, dst, words = _images(a)
     image, places = torch.tensor(src.shape[2:]), torch.tensor(dst.shape[2:])
-    need(getattr(a, "divisor_override", None) is None, "with a divisor of its own")
+    require(getattr(a, "divisor_override", None) is None, "with a divisor of its own")
     if "adaptive" in a.operator:
-        need(not (image % places).any(), "with windows of several sizes")
+        require(not (image % places).any(), "with windows of several sizes")
         a.kernel_size, a.stride, a.padding = (image // places).tolist(), [], [0]
     kernel, stride, pad, dilation = (
         torch.tensor(sizes).expand(image.shape)
@@ -201,7 +198,7 @@ def pool(a: Arguments) -> Iterator[Draft]:
     alg = (
         "max" if "max" in a.operator else "avg_p" if vars(a).get("count_include_pad") else "avg_np"
     )
-    need(alg == "max" or pad_end.equal(pad), "with a last window that ceil_mode cuts short")
+    require(alg == "max" or pad_end.equal(pad), "with a last window that ceil_mode cuts short")
     window = {
         "kernel": kernel,
         "stride": stride,
@@ -209,7 +206,7 @@ def pool(a: Arguments) -> Iterator[Draft]:
         "pad": pad,
         "pad_end": pad_end,
     }
-    words += "".join(f" {key}={_per_axis(sizes.tolist())}" for key, sizes in window.items())
+    words += "".join(f" {key}={show_shape(sizes.tolist())}" for key, sizes in window.items())
     yield Draft(f"pool shape={shapes(src)} alg={alg} {words}", {"src": src, "diff_dst": dst})
 
 
@@ -218,15 +215,17 @@ def pool(a: Arguments) -> Iterator[Draft]:
 )
 def resampling(a: Arguments) -> Iterator[Draft]:
     src, dst, words = _images(a)
-    need(not getattr(a, "align_corners", False), "with aligned corners")
+    require(not getattr(a, "align_corners", False), "with aligned corners")
     factors = [value for key, value in vars(a).items() if key.startswith("scales")]
     sizes = zip(factors, src.shape[2:], dst.shape[2:], strict=True)
-    need(
+    require(
         all(not by or by * m == n for by, m, n in sizes), "by a factor other than that of the sizes"
     )
     is_whole = not any(b % a for a, b in zip(src.shape[2:], dst.shape[2:], strict=True))
     # PyTorch's `nearest` rounds down, which picks the nearest only at a whole factor.
-    need(is_whole or not a.operator.startswith("upsample_nearest"), "by a factor that is not whole")
+    require(
+        is_whole or not a.operator.startswith("upsample_nearest"), "by a factor that is not whole"
+    )
     alg = "nearest" if "nearest" in a.operator else "linear"
     yield Draft(
         f"resampling shape={shapes(src, dst)} alg={alg} {words}", {"src": src, "diff_dst": dst}

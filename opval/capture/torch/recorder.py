@@ -11,12 +11,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from opval.capture.torch import elements, layers  # noqa: F401  They fill TRANSLATIONS.
-from opval.capture.torch.draft import TRANSLATIONS, Draft, need, unexpanded
+from opval.capture.torch.draft import TRANSLATIONS, Draft, unexpanded
 from opval.capture.torch.modules import Modules
 from opval.capture.torch.values import Values
 from opval.capture.workload import Workload
 from opval.engines.torch.library import Tensor, TorchDispatchMode, torch, tree_leaves
-from opval.errors import BadInput, Unsupported
+from opval.errors import BadInput, Unsupported, require
 from opval.ops.common.case import Case, parse_case
 
 # Operators that only make, move or look at elements. Views and random numbers are told by schema.
@@ -79,8 +79,10 @@ class Recorder(TorchDispatchMode):
             self.others[full_name] += 1
             return
         try:
-            need(name in TRANSLATIONS, "no driver has it")
-            need(all(map(_is_plain, tensors)), "on sparse, nested, quantised or subclassed tensors")
+            require(name in TRANSLATIONS, "no driver has it")
+            require(
+                all(map(_is_plain, tensors)), "on sparse, nested, quantised or subclassed tensors"
+            )
             given = _by_name(func, args, kwargs) | {"operator": name, "result": result}
             calls = _one_by_one(given) if full_name.startswith("_foreach_") else [given]
             with torch.no_grad(), torch.device("cpu"):

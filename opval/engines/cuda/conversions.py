@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from opval.engines.cuda.plan import require
+from opval.errors import require
 from opval.numerics import formats
 from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F16, F32, F64, TF32, Format
 

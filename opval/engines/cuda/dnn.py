@@ -6,7 +6,8 @@ from math import prod
 from typing import Any
 
 from opval.engines.cuda.api import CONSTANTS
-from opval.engines.cuda.plan import At, Plan, require
+from opval.engines.cuda.plan import At, Plan
+from opval.errors import require
 from opval.numerics.formats import BF16, F16, F32
 from opval.numerics.layout import ANY, ROW_MAJOR, Layout, Shape, Tag
 from opval.ops.common.windows import Window, reach

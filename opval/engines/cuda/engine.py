@@ -6,7 +6,8 @@ from opval.engines.common.parameters import unread
 from opval.engines.common.protocol import Accepts, Kernel, NoneAccepted, variables_set
 from opval.engines.cuda.arithmetic import declared_arithmetic
 from opval.engines.cuda.device import Device
-from opval.engines.cuda.plan import Plan, require
+from opval.engines.cuda.plan import Plan
+from opval.errors import require
 from opval.numerics.arithmetic import Arithmetic
 from opval.ops.common.attributes import FusedCase
 from opval.ops.common.case import Case

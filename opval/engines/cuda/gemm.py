@@ -12,8 +12,9 @@ from typing import Any
 from opval.engines.common.library import Declined
 from opval.engines.common.protocol import NoneAccepted
 from opval.engines.cuda.api import CONSTANTS, Heuristic
-from opval.engines.cuda.plan import At, Plan, require, split_sum
+from opval.engines.cuda.plan import At, Plan, split_sum
 from opval.engines.cuda.program import Program, constant
+from opval.errors import require
 from opval.numerics.formats import BF16, F8_E4M3, F8_E5M2, F16, F32, S8, S32, Format
 from opval.numerics.layout import Shape
 from opval.ops.common.attributes import PostOp

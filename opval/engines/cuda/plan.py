@@ -9,7 +9,7 @@ from typing import Any
 from opval.engines.common.device import addresses
 from opval.engines.common.protocol import Accepts, Kernel
 from opval.engines.cuda.device import Device
-from opval.errors import Unsupported
+from opval.errors import require
 from opval.numerics.buffer import Buffer, byte_size
 from opval.numerics.formats import F32, U8, Format
 from opval.numerics.layout import ANY, Layout, Shape, Tag
@@ -26,11 +26,6 @@ class At:
 
     role: str
     offset: int = 0
-
-
-def require(condition: object, reason: str) -> None:
-    if not condition:
-        raise Unsupported(reason)
 
 
 def split_sum(steps: tuple[PostOp, ...]) -> tuple[float, tuple[PostOp, ...]]:

@@ -9,7 +9,8 @@ from math import prod
 
 from opval.engines.cuda.conversions import conversion
 from opval.engines.cuda.functions import HELPERS, apply, number, operate
-from opval.engines.cuda.plan import Addresses, Plan, broadcasting_strides, require
+from opval.engines.cuda.plan import Addresses, Plan, broadcasting_strides
+from opval.errors import require
 from opval.numerics.formats import F32, Format
 from opval.numerics.layout import Shape
 from opval.ops.common.attributes import FusedCase, Operation, Sum

@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from opval.errors import BadInput, unknown
@@ -121,7 +121,7 @@ def parse_shape(text: str) -> Shape:
     return shape
 
 
-def show_shape(shape: Shape) -> str:
+def show_shape(shape: Iterable[int]) -> str:
     return "x".join(map(str, shape))
 
 

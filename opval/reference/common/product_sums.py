@@ -17,7 +17,7 @@ from opval.numerics.threads import for_each, in_order
 from opval.ops.common.attributes import Sum
 from opval.ops.common.products import ProductCase
 from opval.ops.common.twins import NON_FACTOR_KEYS
-from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball
+from opval.reference.common.ball import NORM_COEFFICIENT, TOTAL_COEFFICIENT, Ball, distinct_products
 from opval.reference.common.cache import LruCache, trial_key
 from opval.reference.common.epilogue import SPARE_ROUNDINGS, Epilogue, expect_whole
 from opval.reference.common.quantities import Dequantised
@@ -165,10 +165,9 @@ def expect_products[P: ProductCase](
     if "diff_bias" in case.tensors:
         shape = case.tensors["diff_dst"].shape
         axes = (0, *range(2, len(shape)))
-        distinct = 1 if case.may_have_equal_terms else np.inf
 
         def of_channels(index: Index | None) -> Ball:
-            return Ball.load(trial, inputs, "diff_dst", index).sum(axes, distinct)
+            return Ball.load(trial, inputs, "diff_dst", index).sum(axes, distinct_products(trial))
 
         total = Ball.joined(in_order(of_channels, list(blocks(shape, axes)) or [None]))
         yield expect_whole(trial, "diff_bias", total.interval(exact=trial.fill is Fill.EXACT))

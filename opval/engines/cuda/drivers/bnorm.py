@@ -3,8 +3,9 @@ from math import prod
 from opval.engines.cuda.api import CONSTANTS
 from opval.engines.cuda.dnn import ONE, ZERO, Dnn
 from opval.engines.cuda.functions import number
-from opval.engines.cuda.plan import At, Plan, require
+from opval.engines.cuda.plan import At, Plan
 from opval.engines.cuda.program import Program, constant
+from opval.errors import require
 from opval.ops.bnorm import BatchNorm
 
 KEYS = "dir eps flags"

@@ -4,7 +4,8 @@ from opval.engines.common.library import Declined
 from opval.engines.common.protocol import NoneAccepted
 from opval.engines.cuda.api import CONSTANTS
 from opval.engines.cuda.dnn import ONE, ZERO, Dnn, geometry, integers, is_same, planar
-from opval.engines.cuda.plan import At, Plan, require, split_sum
+from opval.engines.cuda.plan import At, Plan, split_sum
+from opval.errors import require
 from opval.numerics.formats import F32
 from opval.numerics.layout import ROW_MAJOR, Tag
 from opval.ops.common.functions import Function

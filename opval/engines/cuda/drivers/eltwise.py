@@ -1,6 +1,7 @@
 from opval.engines.cuda.functions import apply
-from opval.engines.cuda.plan import Plan, require
+from opval.engines.cuda.plan import Plan
 from opval.engines.cuda.program import Program
+from opval.errors import require
 from opval.ops.eltwise import Eltwise
 
 KEYS = "alg dir inplace post_ops"

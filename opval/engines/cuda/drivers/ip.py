@@ -1,5 +1,6 @@
 from opval.engines.cuda.gemm import Gemm, Matrix, merged
-from opval.engines.cuda.plan import Plan, require
+from opval.engines.cuda.plan import Plan
+from opval.errors import require
 from opval.numerics.layout import ANY
 from opval.ops.common.passes import Direction
 from opval.ops.ip import InnerProduct

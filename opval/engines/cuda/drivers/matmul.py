@@ -1,6 +1,7 @@
 from opval.engines.cuda.gemm import Gemm, Matrix
-from opval.engines.cuda.plan import Plan, broadcasting_strides, require
+from opval.engines.cuda.plan import Plan, broadcasting_strides
 from opval.engines.cuda.program import Program
+from opval.errors import require
 from opval.numerics.layout import Tag
 from opval.ops.matmul import Matmul
 

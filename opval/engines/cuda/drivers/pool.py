@@ -1,6 +1,7 @@
 from opval.engines.cuda.api import CONSTANTS
 from opval.engines.cuda.dnn import ONE, ZERO, Dnn, geometry
-from opval.engines.cuda.plan import Plan, require
+from opval.engines.cuda.plan import Plan
+from opval.errors import require
 from opval.ops.pool import Pool
 
 KEYS = "alg dilation dir kernel pad pad_end stride"

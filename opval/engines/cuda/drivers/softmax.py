@@ -2,7 +2,8 @@ from math import prod
 
 from opval.engines.cuda.api import CONSTANTS
 from opval.engines.cuda.dnn import ONE, ZERO, Dnn, is_same
-from opval.engines.cuda.plan import At, Plan, require
+from opval.engines.cuda.plan import At, Plan
+from opval.errors import require
 from opval.numerics.layout import ANY, ROW_MAJOR
 from opval.ops.softmax import Softmax
 
