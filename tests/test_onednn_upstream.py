@@ -44,7 +44,7 @@ def assert_checks_as_many(run, has_bf16):
 def test_on_numpy():
     if os.environ.get("OPVAL_TEST_LIBDNNL"):
         pytest.skip("this run repeats the tests for one library")
-    assert_checks_as_many(opval_with_records(*BATCHES), has_bf16=True)
+    assert_checks_as_many(opval_with_records("--engine=cpu", *BATCHES), has_bf16=True)
 
 
 def test_on_onednn(libdnnl):
