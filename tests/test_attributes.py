@@ -109,7 +109,13 @@ def test_stochastic_rounding_is_told_from_other_ways(problem, kind):
     def to_zero(values):
         return round_to_multiple(values, spacing(values, format), "trunc")
 
+    def to_farther(values):
+        step = spacing(values, format)
+        ends = (round_to_multiple(values, step, mode) for mode in ("floor", "ceil"))
+        return sum(ends) - round_to_multiple(values, step, "rint")
+
     assert check(text).status == "passed"
+    assert "biased toward the farther neighbour" in failure(to_farther).reason
     assert "biased toward the nearer neighbour" in failure(lambda values: values).reason
     assert "biased toward zero" in failure(to_zero).reason
     assert "are wrong" in failure(lambda values: values - 1.6 * spacing(values, format)).reason

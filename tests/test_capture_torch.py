@@ -7,7 +7,7 @@ import yaml
 from support.command import COMMAND, ROOT, environment, opval, opval_with_records
 from support.engines import check
 
-from opval import EngineOptions, capture_torch
+from opval import BadInput, EngineOptions, capture_torch
 from opval.batch.yaml_batch import read_batch
 from opval.known.lists import shipped_list
 from opval.known.matching import KnownFailures
@@ -99,6 +99,13 @@ def test_values_stay_within_their_limit_and_replace_older_ones(out, capsys):
     assert "1 cases run on opval's own data" in capsys.readouterr().err
     assert len([*folder.iterdir()]) == 3
     assert sorted(out.parent.iterdir()) == [folder, out]
+
+
+def test_a_file_where_the_values_go_is_refused_and_kept(out):
+    (path := out.with_suffix(".values")).write_text("mine")
+    with pytest.raises(BadInput, match="is not a folder"), capture_torch(out, values=True):
+        pass
+    assert path.read_text() == "mine"
 
 
 def test_a_long_loop_adds_calls_but_no_entries(out):

@@ -67,6 +67,7 @@ def test_each_algorithm_can_be_chosen(engine, monkeypatch):
         ("cast shape=8 dtype=f32:f16 rounding=odd", "rounding mode odd"),
         ("cast shape=8 dtype=f32:f8_e4m3", "with saturation"),
         ("cast shape=8 dtype=f32:f16 tile=4", "no tile"),
+        (f"{GEMM} layout=0x1:ab:ab", "no stride of 0"),
         (f"{GEMM} threads=2", "no threads"),
         (f"{GEMM} dtype=s8 zero_points=src", "no zero_points"),
         (f"{GEMM} dtype=u8:s8:s32", "no u8:s8:s32"),

@@ -189,3 +189,14 @@ def test_each_huge_case_passes_2_to_the_31_and_fits_in_12_gb():
     for task in group.tasks:
         assert max(tensor.layout.span for tensor in parse_case(task.text).tensors.values()) > 2**31
         assert not skipped(task, 12 * 2**30 * 3 // 4 - WORKER_BYTES)
+
+
+@pytest.mark.parametrize("rows", [3, 3000])
+@pytest.mark.parametrize("byte", [0, 255])
+def test_a_write_into_a_gap_is_found_in_a_buffer_of_any_size(rows, byte):
+    def run(real, buffers):
+        real(buffers)
+        buffers["dst"].bytes[32] = byte
+
+    failure = check(f"eltwise shape={rows}x8 alg=abs layout=ab:ab+1", Altered(run)).failure
+    assert failure.fault == "out_of_bounds" and "in a gap of dst" in failure.reason
