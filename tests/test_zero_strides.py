@@ -21,7 +21,8 @@ CASES = [
     "reduction shape=500x33:1x33 alg=sum layout=0x1:ab",
     "lnorm shape=5x33 flags=CH dir=bwd layout=ab:0x1",
     "conv shape=2x4x6x6:4x4x3x3 dir=bwd_weights layout=abx:abx:0x0x0x0",
-    "sdpa shape=1x4x9x8:1x4x9x8:1x4x9x8 layout=abx:72x0x8x1:72x0x8x1:abx",
+    # With fewer keys than a vector holds, PyTorch has the defect sdpa-nan-query.
+    "sdpa shape=1x4x9x8:1x4x17x8:1x4x17x8 layout=abx:136x0x8x1:136x0x8x1:abx",
     "cast shape=5x33 dtype=f32:bf16 layout=0x1:ab",
     "concat shape=2x3:2x5 layout=0x1:ab:ab",
 ]
