@@ -472,9 +472,9 @@ known_failures:
     fault: out_of_bounds
     reason: "*scratchpad*"
     forms:
-      # Each thread then overruns into the next one's part.
-      - where: {dir: bwd_weights, threads: ["[2-9]", "??*"]}
-        fault: mismatch
+      # Each thread overruns into the next one's part. A TBB or SYCL build has a part for each core,
+      # whatever the case asks for.
+      - fault: mismatch
         reason: "*diff_wei*"
         error: any
 
@@ -626,7 +626,7 @@ known_failures:
       deconv shape=1x1x1:2x1x5 layout=axb:any:axb pad=2 post_ops=add:f32:per_oc:axb stride=2
       isa=avx2
     evidence: benchdnn crashes on 3.13.4.
-    since: 3.13.4
+    since: 3.13.2
     driver: deconv
     when: dst.shape[-1] < case.stride[-1] and any(p.size > 1 for p in operands)
     implementation: "*brgconv_strided:*"
@@ -693,7 +693,7 @@ known_failures:
       deconv shape=1x3x2x3:5x3x1x4 dtype=s8:s8:f32 layout=axb:any:axb pad=0x1 pad_end=0 stride=1x2
       isa=avx512_core
     evidence: benchdnn fails on 3.13.4.
-    since: 3.13.4
+    since: 3.13.2
     driver: deconv
     when: (src.dtype == 's8' or 'src' in case.zero_points) and dst.shape[-1] % case.stride[-1]
     implementation: "brg_deconv:*+brgconv_strided:*"
@@ -814,8 +814,12 @@ known_failures:
     fault: error
     reason: "*execute returned invalid_arguments"
     forms:
-      - where: {dir: bwd_weights}
+      - &of_weights
+        where: {dir: bwd_weights}
         when: src.strides[0] == src.shape[0] == 1 and src.size > 1
+      # A SYCL build loses that status, and reports success with nothing written.
+      - {<<: *of_weights, fault: unwritten, reason: "*of diff_wei were never written*"}
+      - {fault: unwritten, reason: "*of diff_src were never written*"}
 
   - name: ip-gradient-one-row
     why: Where GEMM does not refuse it, a transposed diff_src is wrong after its first element.
@@ -1007,7 +1011,7 @@ known_failures:
     why: In a batch of transposed matrices times vectors, a broadcast operand is misread.
     example: matmul shape=1x2x2:2x2x1 layout=axb:abx:abx post_ops=add:f32:1 isa=avx2
     evidence: benchdnn crashes on 3.13.4.
-    since: 3.13.4
+    since: 3.13.2
     driver: matmul
     when: >-
       len(dst.shape) == 3 and dst.shape[0] > 1 and dst.shape[2] == 1 and src.strides[1] == 1 and
